@@ -1,0 +1,1 @@
+"""Whatever yields skeleton frames: sensors, network sources and files."""

@@ -1,0 +1,113 @@
+"""Works out the columns of a table that has no header, by trying which reading makes a body."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gestured_drivers.errors import InputError
+from gestured_drivers.files.anatomy import Numbers, is_plausible
+from gestured_drivers.files.cells import SEPARATORS, Line, is_data, number, split
+from gestured_drivers.files.header import Columns, JointColumns, mentions_joints
+from gestured_drivers.files.hints import Hints
+from gestured_drivers.files.times import clock_seconds, unit_of, usual_step
+from gestured_drivers.skeleton import LAYOUTS, Layout
+
+_MOST_OTHER_COLUMNS = 8  # beside the joints: time, label and so on
+_MOST_JOINT_COLUMNS = 12  # position, state, orientation and pixels
+_SAMPLE = 600  # lines
+_SETTLE = "add a header (time, Head_x, Head_y, ...), or run gestured convert with --layout, --first-column and --joint-columns"
+
+
+class _Reading(NamedTuple):
+    layout: Layout
+    first: int  # the column of the first joint's x
+    stride: int  # columns from one joint to the next
+    lines_a_frame: int
+
+    @property
+    def coordinates(self) -> list[int]:
+        return [self.first + joint * self.stride + axis for joint in range(len(self.layout.joints)) for axis in range(3)]
+
+
+def guess_columns(lines: Sequence[Line], hints: Hints) -> tuple[int, Columns]:
+    """The index of the first line of data, and the columns."""
+    probes = lines[:: max(1, len(lines) // 20)]
+    separator = max(SEPARATORS, key=lambda each: sum(_numbers_in(line, each) for line in probes))
+    start = next((index for index, line in enumerate(lines) if _numbers_in(line, separator) >= 3), None)
+    if start is None:
+        raise InputError("it holds no skeletons: expected a header such as time,Head_x,Head_y,Head_z,... and rows of numbers")
+    if any(map(mentions_joints, lines[:start])) and hints.layout is None:
+        raise InputError("its header names joints, but not each one's x, y and z: spell the columns like HandRight_x")
+    rows = [split(line.text, separator) for line in lines[start:]]
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    start += next(index for index, row in enumerate(rows) if len(row) == width)
+    rows = [row for row in rows if len(row) == width]
+    occupied = next((index for index, row in enumerate(rows) if len(set(row)) > 3 or width < 9), 0)
+    values = np.array([[_value(cell) for cell in row] for row in rows[occupied : occupied + _SAMPLE]])
+
+    readings = list(_readings(width, hints))
+    if len(readings) != 1 or None in (hints.layout, hints.first_column):
+        readings = [reading for reading in readings if is_plausible(reading.layout, _positions(values, reading))]
+    if not readings:
+        raise InputError(f"it has no header, and no known order of joints makes a body of its {width} columns: {_SETTLE}")
+    if len(readings) > 1:
+        ways = " or ".join(f"{each.layout.name} from column {each.first + 1}" for each in readings[:3])
+        raise InputError(f"it has no header, and could be read as {ways}: {_SETTLE}")
+    return start, _columns(readings[0], values, separator, width)
+
+
+def _numbers_in(line: Line, separator: str) -> int:
+    cells = split(line.text, separator)
+    return sum(number(cell) is not None for cell in cells) if is_data(cells) else 0
+
+
+def _value(cell: str) -> float:
+    return next((value for read in (number, clock_seconds) if (value := read(cell)) is not None), np.nan)
+
+
+def _readings(width: int, hints: Hints) -> Iterator[_Reading]:
+    for layout in LAYOUTS.values():
+        joints = len(layout.joints)
+        shapes = [(width, joints)] if width <= _MOST_JOINT_COLUMNS else []
+        shapes += [(stride, 1) for stride in range(3, _MOST_JOINT_COLUMNS + 1)]
+        for stride, lines in shapes:
+            spare = width * lines - (joints - 1) * stride - 3
+            tidy = width * lines - joints * stride <= _MOST_OTHER_COLUMNS or hints.first_column
+            for first in range(spare + 1 if tidy else 0):
+                wanted = ((hints.layout, layout.name), (hints.first_column, first + 1), (hints.joint_columns, stride))
+                if all(hint in (None, value) for hint, value in wanted):
+                    yield _Reading(layout, first, stride, lines)
+
+
+def _frames(values: Numbers, reading: _Reading) -> Numbers:
+    whole = len(values) // reading.lines_a_frame
+    return values[: whole * reading.lines_a_frame].reshape(whole, reading.lines_a_frame * values.shape[1])
+
+
+def _positions(values: Numbers, reading: _Reading) -> Numbers:
+    return _frames(values, reading)[:, reading.coordinates].reshape(-1, len(reading.layout.joints), 3)
+
+
+def _columns(reading: _Reading, values: Numbers, separator: str, width: int) -> Columns:
+    frames, xs = _frames(values, reading), reading.coordinates[::3]
+    beside = [[x + offset for x in xs] for offset in (-1, 3)] if reading.stride > 3 else []
+    states = [
+        columns
+        for columns in beside
+        if columns[0] >= 0 and columns[-1] < frames.shape[1]
+        if np.isin(frames[:, columns], (0, 1, 2)).all() and (frames[:, columns] == 2).any()
+    ]
+    others = [column for column in range(width) if not xs[0] <= column <= xs[-1] + 2]
+    rising = [column for column in others if _rises(frames[:, column])]
+    time = next((column for column in rising if unit_of(frames[:, column])), None)
+    if time is None and any(usual_step(frames[:, column]) != 1 for column in rising):
+        time = rising[0]  # reading it says what is unclear about it
+    joints = JointColumns(reading.coordinates, states[0] if len(states) == 1 else [-1] * len(xs))
+    return Columns(separator, width, reading.layout, [joints], time=time, lines_a_frame=reading.lines_a_frame)
+
+
+def _rises(values: Numbers) -> bool:
+    with np.errstate(invalid="ignore"):
+        return len(values) > 1 and float((np.diff(values) > 0).mean()) > 0.9

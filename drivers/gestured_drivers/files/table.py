@@ -1,0 +1,173 @@
+"""Skeleton tables: reading them part by part, and writing them."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gestured_drivers.errors import InputError
+from gestured_drivers.files import anatomy
+from gestured_drivers.files.anatomy import Numbers
+from gestured_drivers.files.cells import MAX_TITLE_LINES, Line, lines_of, number, read_cells
+from gestured_drivers.files.header import Columns, find_header
+from gestured_drivers.files.headerless import guess_columns
+from gestured_drivers.files.hints import USUAL_FPS, Hints
+from gestured_drivers.files.rows import body_ids, confidence_of, frames_of
+from gestured_drivers.files.times import TimeColumn
+from gestured_drivers.recording import Recording
+from gestured_drivers.skeleton import Floats, HandState, Seconds
+
+_PART = 6000  # lines; a multiple of 15, 20 and 25, for files that give each joint a line
+_HAND_STATES = {key: state for state in HandState for key in (str(state.value), state.name.lower().replace("_", ""))}
+
+
+class _Rows(NamedTuple):
+    times: Seconds
+    who: list[str]
+    positions: Floats  # (rows, bodies side by side, joints, 3) metres
+    confidence: Floats  # (rows, bodies side by side, joints)
+    hands: NDArray[np.uint8]  # (rows, 2)
+
+
+def read_table(path: Path, hints: Hints) -> Iterator[Recording]:
+    lines = lines_of(path)
+    if not (opening := list(islice(lines, _PART))):
+        raise InputError("it is empty: record it again")
+    start, columns = find_header(opening[:MAX_TITLE_LINES]) or guess_columns(opening, hints)
+    parts = _Reader(columns, hints).parts(chain(opening[start:], lines))
+    if columns.who is None:
+        yield from (_side_by_side(columns, rows) for rows in parts)
+    else:  # the rows may be sorted by body, so they are all needed at once
+        yield _one_below_another(columns, list(parts), timed=columns.time is not None and hints.fps is None, hints=hints)
+
+
+class _Reader:
+    """Keeps what the first rows settle for the rest: the unit of length, and the origin and unit of time."""
+
+    def __init__(self, columns: Columns, hints: Hints) -> None:
+        self._columns, self._hints = columns, hints
+        self._time = TimeColumn(hints.time_unit or columns.time_unit)
+        self._first_count: float | None = None
+        self._factors: Numbers | None = None
+        self._rows = 0
+
+    def parts(self, lines: Iterator[Line]) -> Iterator[_Rows]:
+        yield self._read(list(islice(lines, _PART)))
+        while part := list(islice(lines, _PART)):
+            yield self._read(part)
+
+    def _read(self, lines: list[Line]) -> _Rows:
+        columns, step = self._columns, self._columns.lines_a_frame
+        wanted = np.array([[*body.coordinates, *body.states] for body in columns.bodies])
+        in_line = sorted(set((wanted[wanted >= 0] % columns.width).tolist()))
+        named = {"time": columns.time, "counter": columns.counter, "who": columns.who}
+        named |= dict(zip(("left", "right"), columns.hands or (), strict=False))
+        named = {name: column for name, column in named.items() if column is not None}
+        cells = read_cells(lines, columns.separator, columns.width, in_line, [c for c in named.values() if c is not None])
+        rows = len(cells.lines) // step
+        texts = {name: column[: rows * step : step] for name, column in zip(named, cells.texts, strict=True)}
+
+        numbers = cells.numbers[: rows * step].reshape(rows, step * len(in_line))
+        at = wanted // columns.width * len(in_line) + np.searchsorted(in_line, wanted % columns.width)
+        values = np.take(numbers, np.where(wanted >= 0, at, 0), axis=1)
+        values[:, wanted < 0] = np.nan
+        joints = len(columns.layout.joints)
+        positions = values[..., : 3 * joints].reshape(rows, len(wanted), joints, 3)
+        hands = [[_HAND_STATES.get(cell.lower().replace("_", ""), 0) for cell in texts.get(side, [""] * rows)] for side in ("left", "right")]
+        return _Rows(
+            self._times(texts, [line.number for line in cells.lines[: rows * step : step]]),
+            texts.get("who", []),
+            self._metres(positions),
+            confidence_of(values[..., 3 * joints :], columns.bodies[0].graded),
+            np.array(hands, np.uint8).T,
+        )
+
+    def _times(self, texts: dict[str, list[str]], lines: list[int]) -> Seconds:
+        if "time" in texts and self._hints.fps is None:
+            return self._time.seconds(texts["time"], lines)
+        counts = np.array([number(cell) for cell in texts.get("counter", [])], np.float64)
+        if not len(counts) or not (np.abs(counts) < 1e15).all():
+            counts = self._rows + np.arange(len(lines), dtype=np.float64)
+        if self._first_count is None and len(counts):
+            self._first_count = float(counts[0])
+        self._rows += len(lines)
+        return (counts - (self._first_count or 0)) / (self._hints.fps or USUAL_FPS)
+
+    def _metres(self, positions: Numbers) -> Floats:
+        layout = self._columns.layout
+        sample = np.concatenate(list(np.moveaxis(positions, 1, 0)))
+        if self._factors is None and anatomy.upper_arm(layout, sample) > 0:
+            self._factors = anatomy.to_sdk_axes(layout, sample, self._hints.unit or self._columns.unit)
+            if self._columns.who is None and anatomy.jumps_about(layout, sample):
+                raise InputError("its rows show several people in turn: add a header with a column `body` that says who is who")
+        with np.errstate(over="ignore"):
+            return (positions if self._factors is None else positions * self._factors).astype(np.float32)
+
+
+def _side_by_side(columns: Columns, rows: _Rows) -> Recording:
+    count, bodies = len(rows.times), len(columns.bodies)
+    return Recording.of_rows(
+        columns.layout,
+        rows.times,
+        np.arange(count).repeat(bodies),
+        np.tile(np.arange(bodies) + 1, count),
+        rows.positions.reshape(-1, *rows.positions.shape[2:]),
+        rows.confidence.reshape(-1, rows.confidence.shape[2]),
+        rows.hands.repeat(bodies, axis=0) if columns.hands else None,
+    )
+
+
+def _one_below_another(columns: Columns, parts: list[_Rows], timed: bool, hints: Hints) -> Recording:
+    if len(columns.bodies) > 1:
+        raise InputError("it has both a body column and columns for several bodies: keep one of the two")
+    bodies = body_ids([name for part in parts for name in part.who])
+    times = np.concatenate([part.times for part in parts])
+    timed = timed or columns.counter is not None
+    backwards = np.flatnonzero(np.diff(times) < 0)
+    by_body = len(backwards) and (bodies[backwards] != bodies[backwards + 1]).all()
+    order = np.argsort(times, kind="stable") if by_body else np.arange(len(times))
+    frames = np.zeros_like(bodies)
+    frames[order] = frames_of(times[order] if timed else None, bodies[order])
+    frame_times = np.arange(frames.max(initial=-1) + 1) / (hints.fps or USUAL_FPS)
+    if timed and len(times):
+        frame_times[frames] = times - times[order[0]]
+    return Recording.of_rows(
+        columns.layout,
+        frame_times,
+        frames,
+        bodies,
+        np.concatenate([part.positions[:, 0] for part in parts]),
+        np.concatenate([part.confidence[:, 0] for part in parts]),
+        np.concatenate([part.hands for part in parts]) if columns.hands else None,
+    )
+
+
+def write_table(file: BinaryIO, recording: Recording) -> None:
+    """The body, confidence and hand columns are written only where they say something."""
+    joints, tracks = recording.layout.joints, recording.tracks
+    several = [track.body for track in tracks] not in ([], [1])
+    graded = any(((track.confidence < 1) & track.positions.any(axis=2)).any() for track in tracks)
+    hands = any(track.hand_states.any() for track in tracks)
+    header = ["time", *["body"] * several, *(f"{joint}_{axis}" for joint in joints for axis in "xyz")]
+    header += [f"{joint}_state" for joint in joints] * graded + ["LeftHandState", "RightHandState"] * hands
+    coordinates = ",".join(["%.7g"] * 3 * len(joints))
+
+    def rows() -> Iterable[str]:
+        for frame in recording:
+            time = f"{frame.time:.6f}"
+            if not frame.bodies:
+                yield time + ",0" * (len(header) - 1)
+            for body in frame.bodies:
+                cells = [time, *[str(body.id)] * several, coordinates % tuple(body.positions.ravel().tolist())]
+                cells += [str(state) for state in np.ceil(2 * body.confidence).astype(int).tolist()] if graded else []
+                yield ",".join(cells + [state.name.lower() for state in body.hands] * hands)
+
+    text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+    csv.writer(text, lineterminator="\n").writerow(header)
+    text.writelines(row + "\n" for row in rows())
+    text.detach()

@@ -1,0 +1,25 @@
+"""Small body ids in place of a sensor's own, which can be 64 bits long."""
+
+from collections.abc import Hashable
+
+MAX_BODY_ID = 255
+
+
+class BodyNumbers:
+    """Counts from 1 and wraps round, so a number returns only long after its last owner has gone."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Hashable, int] = {}  # the longest unseen comes first
+
+    def __getitem__(self, key: Hashable) -> int:
+        number = self._numbers.pop(key, None)
+        if number is None:
+            full = len(self._numbers) == MAX_BODY_ID
+            number = self._numbers.pop(next(iter(self._numbers))) if full else len(self._numbers) + 1
+        self._numbers[key] = number
+        return number
+
+    def forget(self, key: Hashable) -> None:
+        """The sensor may now give this id to someone else, who gets a new number."""
+        if key in self._numbers:
+            self._numbers[object()] = self._numbers.pop(key)

@@ -1,0 +1,189 @@
+"""A stretch of frames held as arrays, with its labels."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gestured_drivers.skeleton import FARTHEST, LOST, TRACKED, Body, Floats, Frame, HandState, Layout, Seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """One performance, in seconds from the first frame. `point` is when a game should react."""
+
+    gesture: str
+    start: float
+    end: float
+    point: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """The frames in which one body is seen."""
+
+    body: int
+    frames: NDArray[np.int64]  # (rows,) rising indices into the recording's `times`
+    positions: Floats  # (rows, joints, 3) metres
+    confidence: Floats  # (rows, joints)
+    hands: NDArray[np.uint8] | None = None  # (rows, 2) HandState, left and right
+
+    @property
+    def hand_states(self) -> NDArray[np.uint8]:
+        """`hands`, or UNKNOWN throughout."""
+        return np.zeros((len(self.frames), 2), np.uint8) if self.hands is None else self.hands
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Iterating gives its frames, each with its bodies in the order of their ids."""
+
+    layout: Layout
+    times: Seconds  # (frames,) since the stream's first frame
+    tracks: tuple[Track, ...]  # in the order of their body ids
+    labels: tuple[Label, ...] | None = None  # None: not labelled; empty: all background
+    name: str = ""  # where it came from, for messages and reports
+    person: int | None = None  # who performs, where that is known
+    clip: bool = False  # one label covers the whole file, with any amount of standing still in it
+
+    @classmethod
+    def of_one_body(
+        cls, layout: Layout, times: Seconds, positions: Floats, confidence: Floats | None = None
+    ) -> Self:
+        """Body 1 from (frames, joints, 3) metres. Zero or NaN joints are lost; a frame of those is empty."""
+        frames = np.arange(len(times))
+        return cls.of_rows(layout, times, frames, np.ones_like(frames), positions, confidence)
+
+    @classmethod
+    def of_rows(
+        cls,
+        layout: Layout,
+        times: Seconds,
+        frames: NDArray[np.int64],
+        bodies: NDArray[np.int64],
+        positions: Floats,
+        confidence: Floats | None = None,
+        hands: NDArray[np.uint8] | None = None,
+    ) -> Self:
+        """From one row for each body in each frame. `frames` indexes `times`, and rises for each body."""
+        x, y, z = np.moveaxis(positions, 2, 0)
+        reach = np.abs(x) + np.abs(y) + np.abs(z)
+        known = (reach > 0) & (reach < FARTHEST)
+        confidence = np.where(known, TRACKED if confidence is None else confidence, LOST).astype(np.float32)
+        positions = np.where(known[..., None], positions, 0).astype(np.float32, order="C", copy=False)
+        seen = np.flatnonzero(known.any(axis=1))
+        seen = seen[np.argsort(bodies[seen], kind="stable")]
+        ids, firsts = np.unique(bodies[seen], return_index=True)
+        tracks = tuple(
+            Track(body, frames[rows], positions[rows], confidence[rows], None if hands is None else hands[rows])
+            for body, rows in zip(ids.tolist(), np.split(seen, firsts[1:]), strict=False)
+        )
+        return cls(layout, np.asarray(times, np.float64), tracks)
+
+    @classmethod
+    def of_frames(cls, layout: Layout, frames: Iterable[Frame]) -> Self:
+        """Gathers frames, keeping their times."""
+        times: list[float] = []
+        sightings: dict[int, dict[int, Body]] = {}
+        for index, frame in enumerate(frames):
+            times.append(frame.time)
+            for body in frame.bodies:
+                sightings.setdefault(body.id, {})[index] = body
+        tracks = tuple(
+            Track(
+                number,
+                np.array(list(seen), np.int64),
+                np.array([body.positions for body in seen.values()], np.float32),
+                np.array([body.confidence for body in seen.values()], np.float32),
+                np.array([body.hands for body in seen.values()], np.uint8),
+            )
+            for number, seen in sorted(sightings.items())
+        )
+        return cls(layout, np.array(times, np.float64), tracks)
+
+    @property
+    def seconds(self) -> float:
+        """From the earliest frame to the latest."""
+        return float(np.ptp(self.times)) if len(self.times) else 0.0
+
+    def between(self, start: float, end: float) -> Self:
+        """The frames from `start` to `end` seconds, both included, with times kept and no labels."""
+        inside = np.flatnonzero((self.times >= start) & (self.times <= end))
+        return self.cut(int(inside[0]), int(inside[-1]) + 1) if len(inside) else self.cut(0, 0)
+
+    def cut(self, first: int, stop: int) -> Self:
+        """The frames with these indices, with times kept and no labels."""
+        tracks = []
+        for track in self.tracks:
+            rows = slice(*np.searchsorted(track.frames, (first, stop)))
+            if rows.stop > rows.start:
+                hands = None if track.hands is None else track.hands[rows]
+                frames = track.frames[rows] - first
+                tracks.append(Track(track.body, frames, track.positions[rows], track.confidence[rows], hands))
+        return replace(self, times=self.times[first:stop], tracks=tuple(tracks), labels=None)
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __iter__(self) -> Iterator[Frame]:
+        waiting = sorted((t for t in self.tracks if len(t.frames)), key=lambda track: -track.frames[0])
+        next_row: dict[Track, int] = {}
+        for index, time in enumerate(self.times):
+            while waiting and waiting[-1].frames[0] == index:
+                next_row[waiting.pop()] = 0
+                next_row = dict(sorted(next_row.items(), key=lambda item: item[0].body))
+            bodies = []
+            for track, row in list(next_row.items()):
+                if track.frames[row] == index:
+                    bodies.append(_body(track, row))
+                    next_row[track] += 1
+                    if row + 1 == len(track.frames):
+                        del next_row[track]
+            yield Frame(float(time), self.layout, tuple(bodies))
+
+
+def joined(parts: Sequence[Recording]) -> Recording:
+    """Consecutive parts of one stream, as one."""
+    if len(parts) == 1:
+        return parts[0]
+    pieces: dict[int, list[tuple[int, Track]]] = {}
+    for first, part in zip(accumulate(map(len, parts), initial=0), parts, strict=False):
+        for track in part.tracks:
+            pieces.setdefault(track.body, []).append((first, track))
+    tracks = tuple(
+        Track(
+            body,
+            np.concatenate([first + track.frames for first, track in found]),
+            np.concatenate([track.positions for _, track in found]),
+            np.concatenate([track.confidence for _, track in found]),
+            np.concatenate([track.hand_states for _, track in found]),
+        )
+        for body, found in sorted(pieces.items())
+    )
+    return replace(parts[0], times=np.concatenate([part.times for part in parts]), tracks=tracks)
+
+
+def _body(track: Track, row: int) -> Body:
+    if track.hands is None:
+        return Body(track.body, track.positions[row], track.confidence[row])
+    left, right = track.hands[row].tolist()
+    return Body(track.body, track.positions[row], track.confidence[row], (HandState(left), HandState(right)))
+
+
+MAX_NAME_LENGTH = 64  # characters; a name has to fit a topic, a folder name and a table's column
+
+
+def gesture_name_fault(name: str) -> str | None:
+    """Why `name` cannot name a gesture, or None if it can. Names end up in topics, paths and spreadsheets."""
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        return f"a gesture's name has 1 to {MAX_NAME_LENGTH} characters"
+    if name[0] in "-. " or name[-1] in ". " or not all(_fits_a_name(letter) for letter in name):
+        return f"{name!r} cannot name a gesture: use letters and digits, with _ - . or spaces between them"
+    return None
+
+
+def _fits_a_name(letter: str) -> bool:
+    return letter.isalnum() or letter in "_-. " or (not letter.isascii() and letter.isprintable())
