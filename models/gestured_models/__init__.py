@@ -1,0 +1,1 @@
+"""From skeleton frames to gestures: features, methods, training and scoring."""

@@ -1,0 +1,134 @@
+"""Scores events against labels. Each label takes at most one event; every other event is false."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean, median
+from typing import Protocol
+
+from gestured_drivers.recording import Label
+
+TOLERANCE = 0.333  # seconds around an action point
+
+
+class Timed(Protocol):
+    @property
+    def gesture(self) -> str: ...
+
+    @property
+    def time(self) -> float: ...
+
+
+def span_window(label: Label) -> tuple[float, float]:
+    if label.point is None:
+        return label.start, label.end + TOLERANCE
+    return min(label.start, label.point - TOLERANCE), max(label.end, label.point + TOLERANCE)
+
+
+def match(labels: Sequence[Label], events: Sequence[Timed], *, at_point: bool = False) -> dict[int, int]:
+    """The index of its label for each event that has one. No other pairing matches more."""
+    windows: dict[str, list[tuple[float, float, int]]] = {}
+    for index, label in enumerate(labels):
+        if not at_point:
+            windows.setdefault(label.gesture, []).append((*span_window(label), index))
+        elif label.point is not None:
+            windows.setdefault(label.gesture, []).append((label.point - TOLERANCE, label.point + TOLERANCE, index))
+    for waiting in windows.values():
+        waiting.sort(reverse=True)
+    opened: dict[str, list[tuple[float, int]]] = {}
+    pairs = {}
+    for index, event in sorted(enumerate(events), key=lambda item: item[1].time):
+        waiting = windows.get(event.gesture, [])
+        candidates = [window for window in opened.get(event.gesture, []) if window[0] >= event.time]
+        while waiting and waiting[-1][0] <= event.time:
+            _, closes, label_index = waiting.pop()
+            if closes >= event.time:
+                candidates.append((closes, label_index))
+        candidates.sort(reverse=True)
+        if candidates:
+            pairs[index] = candidates.pop()[1]  # the window that closes first
+        opened[event.gesture] = candidates
+    return pairs
+
+
+@dataclass
+class Counts:
+    labels: int = 0
+    events: int = 0
+    hits: int = 0
+
+    @property
+    def precision(self) -> float:
+        return self.hits / self.events if self.events else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.hits / self.labels if self.labels else 0.0
+
+    @property
+    def f(self) -> float:
+        return 2 * self.hits / (self.labels + self.events) if self.hits else 0.0
+
+
+@dataclass
+class Scores:
+    """Totals over recordings. Only gestures that are labelled somewhere enter the mean F."""
+
+    span: dict[str, Counts] = field(default_factory=dict)
+    point: dict[str, Counts] = field(default_factory=dict)
+    delays: list[float] = field(default_factory=list)  # seconds after the action point
+    confusions: Counter[tuple[str, str]] = field(default_factory=Counter)  # (labelled, detected)
+    background_seconds: float = 0.0
+    background_events: int = 0
+
+    def add(self, labels: Sequence[Label], events: Sequence[Timed], seconds: float) -> None:
+        """One recording. With no labels it is background, and counts towards false events alone."""
+        if not labels:
+            self.background_seconds += seconds
+            self.background_events += len(events)
+            return
+        pairs = match(labels, events)
+        _count(self.span, labels, events, pairs)
+        if pointed := [label for label in labels if label.point is not None]:
+            _count(self.point, pointed, events, match(labels, events, at_point=True))
+        for index, event in enumerate(events):
+            if index not in pairs:
+                during = (label for label in labels if _holds(label, event) and label.gesture != event.gesture)
+                self.confusions.update([(label.gesture, event.gesture) for label in during][:1])
+            elif (point := labels[pairs[index]].point) is not None:
+                self.delays.append(event.time - point)
+
+    @property
+    def span_f(self) -> float | None:
+        return _mean_f(self.span.values())
+
+    @property
+    def point_f(self) -> float | None:
+        return _mean_f(self.point.values())
+
+    @property
+    def delay(self) -> float | None:
+        return median(self.delays) if self.delays else None
+
+    @property
+    def false_events_per_hour(self) -> float | None:
+        return self.background_events * 3600 / self.background_seconds if self.background_seconds else None
+
+
+def _holds(label: Label, event: Timed) -> bool:
+    opens, closes = span_window(label)
+    return opens <= event.time <= closes
+
+
+def _count(table: dict[str, Counts], labels: Sequence[Label], events: Sequence[Timed], hits: Iterable[int]) -> None:
+    for label in labels:
+        table.setdefault(label.gesture, Counts()).labels += 1
+    for event in events:
+        table.setdefault(event.gesture, Counts()).events += 1
+    for index in hits:
+        table[events[index].gesture].hits += 1
+
+
+def _mean_f(table: Iterable[Counts]) -> float | None:
+    scores = [counts.f for counts in table if counts.labels]
+    return fmean(scores) if scores else None
