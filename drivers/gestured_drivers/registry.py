@@ -1,0 +1,31 @@
+"""Drivers by name. Other packages add theirs under the entry point group `gestured.drivers`."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from gestured_drivers.driver import Driver, DriverSettings
+from gestured_drivers.errors import InputError
+
+SENSORS = ("kinect2", "kinect1", "nite")  # in the order in which `auto` prefers them
+_MODULES = {name: name for name in ("auto", "osceleton", "replay", "synthetic")} | {
+    name: f"sensors.{name}" for name in SENSORS
+}
+
+
+def open_driver(name: str, settings: DriverSettings) -> Driver:
+    """Raises DriverUnavailableError if it can never work here. A missing sensor only makes it wait."""
+    return _opener(name)(settings)
+
+
+def _opener(name: str) -> Callable[[DriverSettings], Driver]:
+    opener: Callable[[DriverSettings], Driver]
+    if name in _MODULES:
+        opener = import_module(f"gestured_drivers.{_MODULES[name]}").open_driver
+        return opener
+    from importlib.metadata import entry_points
+
+    added = entry_points(group="gestured.drivers")
+    if name not in added.names:
+        raise InputError(f"there is no driver {name!r}: choose one of {', '.join(sorted({*_MODULES, *added.names}))}")
+    opener = added[name].load()
+    return opener

@@ -1,0 +1,1 @@
+"""Drivers that need a vendor library. Each runs in a child process, under a supervisor."""

@@ -1,0 +1,113 @@
+"""The `kinect1` driver: Kinect for Windows SDK 1.8, through ctypes."""
+
+import ctypes
+import sys
+import time
+from collections.abc import Generator, Iterator
+from ctypes import byref, c_int, c_long, c_uint, c_void_p
+
+import numpy as np
+
+from gestured_drivers.driver import Driver, DriverSettings
+from gestured_drivers.errors import InputError
+from gestured_drivers.sensors.reports import Reading, SensorFault
+from gestured_drivers.sensors.supervisor import Supervised
+from gestured_drivers.sensors.windows import SILENCE, SILENT, load_library, require_runtime
+from gestured_drivers.skeleton import KINECT1, Body, Frame
+
+# NUI_SKELETON_DATA and NUI_SKELETON_FRAME of NuiSkeleton.h.
+_BODY = np.dtype(
+    {
+        "names": ["state", "id", "joints", "joint_states"],
+        "formats": ["<i4", "<u4", "(20,4)<f4", "(20,)<i4"],
+        "offsets": [0, 4, 32, 352],
+        "itemsize": 436,
+    }
+)
+_FRAME = np.dtype(
+    {"names": ["ms", "floor", "bodies"], "formats": ["<i8", "(4,)<f4", (_BODY, 6)], "offsets": [0, 16, 48], "itemsize": 2664}
+)
+_RELEASE, _INITIALIZE, _SHUTDOWN, _ENABLE, _DISABLE, _NEXT_FRAME, _STATUS = 2, 3, 4, 16, 17, 19, 26  # INuiSensor
+_USE_SKELETON, _SEATED, _NEAR, _TRACKED = 8, 4, 8, 2
+_WAIT_MS = 250
+_NO_FRAME_YET = (1, 0x83010001)
+_CAUSES = {
+    0x8007048F: "unplugged",
+    0x83010014: "unplugged",
+    0x83010585: "unplugged",
+    0x03010001: "still starting up",
+    0x80070015: "not ready",
+    0x83010015: "not ready",
+    0x8301027F: "no mains power: plug in its power supply",
+    0x83010009: "in use by another program",
+    0x830100AA: "skeleton tracking is in use by another program",
+    0x83010007: "too little USB bandwidth: give it a USB controller of its own",
+    0x83010006: "reported as not genuine, which is usually a bad USB port or cable",
+    0x83010008: "not supported: a Kinect for Xbox 360 needs the whole SDK, not just the runtime",
+}
+
+
+def open_driver(settings: DriverSettings) -> Driver:
+    require_runtime("kinect1", "Kinect10.dll", "Kinect for Windows SDK 1.8")
+    _index(settings)
+    return Supervised("kinect1", KINECT1, settings)
+
+
+def _index(settings: DriverSettings) -> int:
+    source = settings.sources[0] if settings.sources else "0"
+    if not (source.isdecimal() and len(source) < 3):
+        raise InputError(f"kinect1's source is a sensor's number, counted from 0, not {source!r}")
+    return int(source)
+
+
+def _call(sensor: c_void_p, slot: int, *arguments: object) -> int:
+    """A method of the COM object, by its place in the table. Returns the HRESULT, without its sign."""
+    if sys.platform != "win32":
+        raise SensorFault("not on Windows")
+    method = ctypes.cast(sensor, ctypes.POINTER(ctypes.POINTER(c_void_p))).contents[slot]
+    prototype = ctypes.WINFUNCTYPE(c_long, c_void_p, *map(type, arguments))
+    return int(prototype(method)(sensor, *arguments)) & 0xFFFFFFFF
+
+
+def _cause(code: int) -> str:
+    return _CAUSES.get(code, f"the SDK reports error {code:08X}")
+
+
+def sense(settings: DriverSettings) -> Generator[Reading | str, None, None]:
+    library, sensor = load_library("Kinect10"), c_void_p()
+    while True:
+        code = library.NuiCreateSensorByIndex(c_int(_index(settings)), byref(sensor)) & 0xFFFFFFFF
+        if not code:
+            if not (code := _call(sensor, _STATUS) or _call(sensor, _INITIALIZE, c_uint(_USE_SKELETON))):
+                break
+            _call(sensor, _RELEASE)
+        yield _cause(code)
+        time.sleep(0.5)
+    try:
+        if code := _call(sensor, _ENABLE, c_void_p(), c_uint(_SEATED * settings.seated | _NEAR * settings.near)):
+            raise SensorFault(_cause(code))
+        yield from _readings(sensor)
+    finally:
+        for slot in (_DISABLE, _SHUTDOWN, _RELEASE):
+            _call(sensor, slot)
+
+
+def _readings(sensor: c_void_p) -> Iterator[Reading | str]:
+    frames = np.zeros(1, _FRAME)
+    patience = time.monotonic() + 2 * SILENCE  # the first frame takes longest
+    while True:
+        code = _call(sensor, _NEXT_FRAME, c_uint(_WAIT_MS), c_void_p(frames.ctypes.data))
+        if code == 0:
+            patience, frame = time.monotonic() + SILENCE, frames[0]
+            bodies = tuple(
+                Body(int(body["id"]), body["joints"][:, :3].copy(), (body["joint_states"] / 2).astype(np.float32))
+                for body in frame["bodies"]
+                if body["state"] == _TRACKED
+            )
+            yield Reading(Frame(int(frame["ms"]) / 1000, KINECT1, bodies), tuple(frame["floor"][:3].tolist()))
+        elif code := _call(sensor, _STATUS) or (0 if code in _NO_FRAME_YET else code):
+            raise SensorFault(_cause(code))
+        elif time.monotonic() > patience:
+            raise SensorFault(SILENT)
+        else:
+            yield ""
