@@ -8,30 +8,29 @@ from numpy.typing import DTypeLike, NDArray
 
 from gestured_drivers.skeleton import Floats
 from gestured_models.compiled import inner_kernel, kernel
-from gestured_models.recurrence import LANES, advance_scalar_column, advance_vector_column
+from gestured_models.recurrence import LANES, advance_columns
 
 _CACHE_LINE = 64  # bytes
 
 
 class Template(NamedTuple):
-    channel: int  # the first of its channels, which are neighbours
-    values: Floats  # (length, 1 or 3 channels)
+    channel: int
+    values: Floats  # (length,)
 
 
 class Dictionary(NamedTuple):
-    """Templates in blocks of LANES that share a length and a width. A slot is one lane of one block."""
+    """Templates in blocks of LANES that share a length. A slot is one lane of one block."""
 
-    values: Floats  # flat; a block is (length, width, LANES)
-    blocks: NDArray[np.int64]  # (blocks, 2) length and width
-    channels: NDArray[np.uint16]  # flat; a block is (width, LANES)
+    values: Floats  # (rows of all blocks * LANES,)
+    rows: NDArray[np.int64]  # (blocks + 1,) where each block's begin
+    channels: NDArray[np.uint16]  # (slots,)
     slots: NDArray[np.int64]  # (templates,) where each went
 
 
 class Sweep(NamedTuple):
     """One stream's state against a dictionary."""
 
-    columns: Floats  # flat; a block is (length, LANES)
-    samples: Floats  # the latest frame's values, laid out like the dictionary's channels
+    columns: Floats  # laid out like the dictionary's values
     costs: Floats  # (slots,) of the best match that ends at the latest frame
 
 
@@ -43,28 +42,26 @@ def aligned(size: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
 
 
 def pack(templates: Sequence[Template]) -> Dictionary:
-    by_shape: dict[tuple[int, ...], list[int]] = {}
+    by_length: dict[int, list[int]] = {}
     for index, template in enumerate(templates):
-        by_shape.setdefault(template.values.shape, []).append(index)
+        by_length.setdefault(len(template.values), []).append(index)
     slots = np.zeros(len(templates), np.int64)
-    blocks: list[tuple[int, ...]] = []
+    lengths: list[int] = []
     values, channels = [], []
-    for shape, members in sorted(by_shape.items()):
-        slots[members] = len(blocks) * LANES + np.arange(len(members))
+    for length, members in sorted(by_length.items()):
+        slots[members] = len(lengths) * LANES + np.arange(len(members))
         members += members[-1:] * (-len(members) % LANES)
-        blocks += [shape] * (len(members) // LANES)
-        stacked = np.array([templates[member].values for member in members]).reshape(-1, LANES, *shape)
-        values.append(np.moveaxis(stacked, 1, -1).ravel())
-        first = np.array([templates[member].channel for member in members]).reshape(-1, 1, LANES)
-        channels.append((first + np.arange(shape[1])[:, None]).ravel())
+        lengths += [length] * (len(members) // LANES)
+        values.append(np.array([templates[member].values for member in members]).reshape(-1, LANES, length).mT.ravel())
+        channels += [templates[member].channel for member in members]
     flat = np.concatenate(values, out=aligned(sum(map(len, values))))
-    return Dictionary(flat, np.array(blocks, np.int64), np.concatenate(channels).astype(np.uint16), slots)
+    return Dictionary(flat, np.cumsum([0, *lengths]), np.array(channels, np.uint16), slots)
 
 
 def new_sweep(dictionary: Dictionary) -> Sweep:
-    columns = aligned(int(dictionary.blocks[:, 0].sum()) * LANES)
+    columns = aligned(len(dictionary.values))
     columns[:] = np.inf
-    return Sweep(columns, aligned(len(dictionary.channels)), aligned(len(dictionary.blocks) * LANES))
+    return Sweep(columns, aligned(len(dictionary.channels)))
 
 
 @inner_kernel
@@ -76,22 +73,14 @@ def forget(state: Sweep) -> None:
 @inner_kernel
 def sweep(dictionary: Dictionary, state: Sweep, channels: Floats) -> None:
     """Subsequence DTW (SSS paper, equations 1 and 2): takes one frame's finite channels, updates `costs`."""
-    columns, samples = state.columns, state.samples
-    for at in range(len(samples)):
-        samples[at] = channels[dictionary.channels[at]]
-    values_at = column_at = sample_at = 0
-    for block in range(len(dictionary.blocks)):
-        rows, width = dictionary.blocks[block, 0], dictionary.blocks[block, 1]
-        if width == 1:
-            advance_scalar_column(dictionary.values, values_at, columns, column_at, samples, sample_at, rows, 0, 0)
-        else:
-            advance_vector_column(dictionary.values, values_at, columns, column_at, samples, sample_at, rows, 0, 0)
-        values_at += rows * width * LANES
-        column_at += rows * LANES
-        sample_at += width * LANES
-        last_row, costs = columns[column_at - LANES :], state.costs[block * LANES :]
+    costs, rows = state.costs, dictionary.rows
+    for slot in range(len(costs)):  # each slot holds its channel's value until its cost takes that place
+        costs[slot] = channels[dictionary.channels[slot]]
+    for block in range(len(rows) - 1):
+        advance_columns(dictionary.values, state.columns, costs, rows[block], rows[block + 1], block, 0, 0)
+        last_row, own = state.columns[(rows[block + 1] - 1) * LANES :], costs[block * LANES :]
         for lane in range(LANES):
-            costs[lane] = last_row[lane]
+            own[lane] = last_row[lane]
 
 
 @kernel
@@ -107,10 +96,15 @@ def _sweep_frames(dictionary: Dictionary, state: Sweep, channels: Floats, wanted
     return costs
 
 
-def subsequence_costs(dictionary: Dictionary, channels: Floats, wanted: NDArray[np.int64] | None = None) -> Floats:
-    """The SSS features of (frames, channels), as (frames, templates); or only of the rising `wanted` frames."""
+def subsequence_costs(
+    dictionary: Dictionary, channels: Floats, wanted: NDArray[np.int64] | None = None, state: Sweep | None = None
+) -> Floats:
+    """The SSS features of (frames, channels) as (frames, templates), or only those of the rising `wanted`.
+
+    With a `state`, the frames carry on from those of the last call.
+    """
     frames = np.arange(len(channels)) if wanted is None else wanted
-    return _sweep_frames(dictionary, new_sweep(dictionary), np.ascontiguousarray(channels, np.float32), frames)
+    return _sweep_frames(dictionary, state or new_sweep(dictionary), np.ascontiguousarray(channels, np.float32), frames)
 
 
 @kernel
@@ -122,7 +116,7 @@ def _whole_costs(values: Floats, lengths: NDArray[np.int64], series: Floats, edg
         for at in range(edges[index], edges[index + 1]):
             sample[:] = series[at]
             corner = 0 if at == edges[index] else np.inf
-            advance_scalar_column(values, 0, column, 0, sample, 0, len(values) // LANES, np.inf, corner)
+            advance_columns(values, column, sample, 0, len(values) // LANES, 0, np.inf, corner)
         for lane in range(len(lengths)):
             costs[index, lane] = column[(lengths[lane] - 1) * LANES + lane]
     return costs

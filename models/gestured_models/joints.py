@@ -1,5 +1,6 @@
 """The joints that a model reads, and where each sensor has them."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,7 @@ class JointMap(NamedTuple):
     order: NDArray[np.int64]  # the model's joints, parents first
 
 
+@cache
 def joint_map(wanted: Layout, sensor: Layout) -> JointMap:
     sources = [
         next(

@@ -60,8 +60,8 @@ class Runtime(Protocol):
     def prepare(self, model: Model, thresholds: Floats) -> Callable[[Layout], Follower]:
         """A maker of followers. Raises ModelError if the model's arrays do not fit together."""
 
-    def classify(self, model: Model, clip: Recording) -> Floats:
-        """(gestures,) the probability that the pre-cut clip, which has one track, shows each."""
+    def prepare_classifier(self, model: Model) -> Callable[[Recording], Floats | None]:
+        """From a pre-cut clip of one body to (gestures,) probabilities, or None if nobody is in it."""
 
 
 class Training(Protocol):

@@ -7,6 +7,10 @@ from typing import Any
 import msgspec
 from numpy.typing import NDArray
 
+from gestured_models.errors import ModelError
+
+MAX_GESTURES = 250
+
 
 class Gesture(msgspec.Struct, frozen=True):
     """One gesture of a model, and what cross-validation expects of it."""
@@ -40,3 +44,21 @@ class Model:
     def gestures(self) -> tuple[str, ...]:
         """Their names."""
         return tuple(gesture.name for gesture in self.description.gestures)
+
+    def array(self, name: str, dtype: str, *shape: int | None, below: int | None = None) -> NDArray[Any]:
+        """Kernels trust their input, so this checks the type, the shape, and that indices lie `below` a size."""
+        array = self.arrays.get(name)
+        self.require(
+            array is not None
+            and array.dtype == dtype
+            and array.ndim == len(shape)
+            and all(wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True))
+            and (below is None or bool(((array >= 0) & (array < below)).all())),
+            name,
+        )
+        return self.arrays[name]
+
+    @staticmethod
+    def require(sound: object, part: str) -> None:
+        if not sound:
+            raise ModelError(f"the model is damaged (its {part} do not fit the rest): train it again")

@@ -11,14 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gestured_drivers.recording import Recording
-from gestured_drivers.skeleton import INFERRED, Floats, Layout, Seconds
+from gestured_drivers.skeleton import FARTHEST, INFERRED, Floats, Layout, Seconds
 from gestured_models.compiled import inner_kernel, kernel
 from gestured_models.joints import JointMap, joint_map
 
 FRAME_RATE = 30.0  # Hz
 LONG_GAP = 0.7  # seconds without a usable frame, after which a body starts afresh
 _SLACK = 0.75  # ticks by which the clock may lead or lag before a frame counts as other than one tick
-_FARTHEST = 100.0  # metres; beyond this a coordinate is garbage
 _SMALLEST = 0.1  # metres, summed over the axes; a body that fits in less is coincident joints
 _INFERRED_PULL = 0.4  # the share of the way that a joint moves towards a position that the sensor only guessed
 
@@ -51,7 +50,7 @@ def clock_for(joints: JointMap) -> Clock:
 @inner_kernel
 def _trust(positions: Floats, confidence: Floats, joint: int) -> float:
     reach = abs(positions[joint, 0]) + abs(positions[joint, 1]) + abs(positions[joint, 2])
-    return confidence[joint] if 0 < reach < _FARTHEST and confidence[joint] > 0 else np.float32(0)
+    return confidence[joint] if 0 < reach < FARTHEST and confidence[joint] > 0 else np.float32(0)
 
 
 @inner_kernel

@@ -5,7 +5,7 @@ LLVM splits a vector into as many AVX-512, AVX2 or NEON registers as it takes.
 """
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any
 
 from llvmlite import ir
 from numba import types
@@ -17,59 +17,51 @@ from gestured_drivers.skeleton import Floats
 LANES = 32  # two AVX-512 registers, so two chains of dependent cells are in flight
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
-AdvanceColumn = Callable[[Floats, int, Floats, int, Floats, int, int, float, float], None]
+
+def _generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    def vectors(position: int) -> Callable[[Any], Any]:
+        array = context.make_array(signature.args[position])(context, builder, arguments[position])
+        first = builder.bitcast(array.data, _VECTOR.as_pointer())
+        return lambda index: builder.gep(first, [index])
+
+    def in_every_lane(value: Any) -> Any:
+        one = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
+        every = builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), LANES)(None))
+        return cgutils.alloca_once_value(builder, every)
+
+    def least(left: Any, right: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", left, right), left, right)
+
+    absolute = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.fabs.v{LANES}f32"
+    )
+    templates, columns, samples = map(vectors, range(3))
+    first, stop, block = arguments[3:6]
+    above, diagonal = map(in_every_lane, arguments[6:])
+    sample = builder.load(samples(block), align=4)
+    with cgutils.for_range_slice(builder, first, stop, first.type(1)) as (row, _):
+        cost = builder.call(absolute, [builder.fsub(sample, builder.load(templates(row), align=4))])
+        before = builder.load(columns(row), align=4)
+        cell = builder.fadd(cost, least(builder.load(above), least(before, builder.load(diagonal))))
+        builder.store(cell, columns(row), align=4)
+        builder.store(cell, above)
+        builder.store(before, diagonal)
 
 
-def _column_advancer(width: int) -> AdvanceColumn:
-    """For templates of `width` channels, whose absolute differences add up to a cell's cost."""
+if TYPE_CHECKING:
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def vectors(position: int) -> Callable[[Any], Any]:
-            array = context.make_array(signature.args[position])(context, builder, arguments[position])
-            first = builder.bitcast(builder.gep(array.data, [arguments[position + 1]]), _VECTOR.as_pointer())
-            return lambda index: builder.gep(first, [index])
+    def advance_columns(
+        templates: Floats, columns: Floats, samples: Floats, first: int, stop: int, block: int, above: float, diagonal: float
+    ) -> None: ...
 
-        def in_every_lane(value: Any) -> Any:
-            one = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
-            return cgutils.alloca_once_value(
-                builder, builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), LANES)(None))
-            )
+else:
 
-        def least(left: Any, right: Any) -> Any:
-            return builder.select(builder.fcmp_ordered("<", left, right), left, right)
+    @intrinsic
+    def advance_columns(_, templates, columns, samples, first, stop, block, above, diagonal):
+        """Moves rows `first` to `stop` of LANES columns on by the samples of one `block`, in place.
 
-        absolute = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.fabs.v{LANES}f32"
-        )
-        templates, column, sample, rows = vectors(0), vectors(2), vectors(4), arguments[6]
-        values = [builder.load(sample(rows.type(channel)), align=4) for channel in range(width)]
-        above, diagonal = in_every_lane(arguments[7]), in_every_lane(arguments[8])
-        with cgutils.for_range(builder, rows) as loop:
-            cost = None
-            for channel, value in enumerate(values):
-                at = builder.add(builder.mul(loop.index, rows.type(width)), rows.type(channel))
-                gap = builder.call(absolute, [builder.fsub(value, builder.load(templates(at), align=4))])
-                cost = gap if cost is None else builder.fadd(cost, gap)
-            before = builder.load(column(loop.index), align=4)
-            cell = builder.fadd(cost, least(builder.load(above), least(before, builder.load(diagonal))))
-            builder.store(cell, column(loop.index), align=4)
-            builder.store(cell, above)
-            builder.store(before, diagonal)
-
-    def advance_column(  # type: ignore[no-untyped-def]  # numba reads these parameters as types
-        _, templates, templates_at, column, column_at, sample, sample_at, rows, above, diagonal
-    ):
-        """Moves LANES columns on by one sample, in place.
-
-        Each array is flat and read from its offset on: templates as (rows, width, LANES), column as
-        (rows, LANES), sample as (width, LANES). `above` and `diagonal` are the costs over the first row,
-        now and one sample ago: 0 where a match may begin, otherwise infinity.
+        The arrays are contiguous, with LANES values to a row. A cell costs the absolute difference. `above` and
+        `diagonal` are the costs over the first row, now and a sample ago: 0 where a match may begin, else infinity.
         """
         index, cost = types.intp, types.float32
-        return types.void(templates, index, column, index, sample, index, index, cost, cost), generate
-
-    return cast(AdvanceColumn, intrinsic(advance_column))
-
-
-advance_scalar_column = _column_advancer(1)
-advance_vector_column = _column_advancer(3)
+        return types.void(templates, columns, samples, index, index, index, cost, cost), _generate

@@ -1,0 +1,60 @@
+"""Labelled performances as ticks of a sensor's own joints, for the two published methods."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gestured_drivers.recording import Label, Recording
+from gestured_drivers.skeleton import NITE, Floats, Layout, Seconds
+from gestured_models.errors import ModelError
+from gestured_models.method import TrainOptions
+from gestured_models.poses import stretches
+from gestured_models.sss.motion import bones_of
+from gestured_models.sss.takes import SHORTEST, active_ticks, outline
+
+
+class Instance(NamedTuple):
+    gesture: str
+    start: int
+    end: int  # included
+    point: int | None
+
+
+class Labelled(NamedTuple):
+    """A stretch of poses."""
+
+    times: Seconds
+    poses: Floats  # (ticks, joints, 3)
+    instances: list[Instance]
+
+
+def common_layout(recordings: Sequence[Recording]) -> Layout:
+    """The one with the fewest joints, which all the others have too."""
+    return min((recording.layout for recording in recordings), key=lambda layout: len(layout.joints))
+
+
+def refuse_mirrors(options: TrainOptions) -> None:
+    if options.either_side:
+        raise ModelError(f"--either-side needs the method sss: with {options.method}, give examples of both sides")
+
+
+def labelled_stretches(recording: Recording, layout: Layout, *, trim_clips: bool = True) -> Iterator[Labelled]:
+    labels = _trimmed(recording) if recording.clip and trim_clips else recording.labels or ()
+    for times, poses in stretches(recording, layout):
+        instances = []
+        for label in labels:
+            start, stop = np.searchsorted(times, label.start), np.searchsorted(times, label.end, side="right")
+            point = None if label.point is None else int(np.searchsorted(times, label.point))
+            if stop - start >= SHORTEST and (label.point is None or times[0] < label.point <= times[-1]):
+                instances.append(Instance(label.gesture, int(start), int(stop) - 1, point))
+        yield Labelled(times, poses, instances)
+
+
+def _trimmed(clip: Recording) -> list[Label]:
+    found = stretches(clip, NITE)
+    if not found or not clip.labels:
+        return []
+    times, poses = max(found, key=lambda stretch: len(stretch.times))
+    start, end = active_ticks(outline(bones_of(poses), upper_only=False)) or (0, -1)
+    return [Label(clip.labels[0].gesture, float(times[start]), float(times[end]))]

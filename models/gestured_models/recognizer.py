@@ -1,0 +1,141 @@
+"""Frames in, gestures out, with one follower for each body. Live, replay and `detect` all go through here."""
+
+import math
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Self
+
+import numpy as np
+
+from gestured_drivers.recording import Recording
+from gestured_drivers.skeleton import KINECT2, Floats, Frame, Layout
+from gestured_models.detection import Detection, Progress
+from gestured_models.errors import ModelError
+from gestured_models.method import Firing, Follower, runtime_of
+from gestured_models.model import Model
+from gestured_models.poses import LONG_GAP
+
+DEFAULT_SENSITIVITY = 0.5
+_SENSITIVITY_RANGE = 7.0  # how far the log-odds of a threshold move from sensitivity 0 to 1
+_PROGRESS_STEP = 0.04  # a smaller rise is not worth a message
+
+
+def thresholds_for(model: Model, sensitivity: float, per_gesture: Mapping[str, float]) -> Floats:
+    """(gestures,) the confidence at which each fires."""
+    for name in per_gesture.keys() - set(model.gestures):
+        near = get_close_matches(name, model.gestures, 1)
+        mend = f"did you mean {near[0]}?" if near else f"it has {', '.join(model.gestures)}"
+        raise ModelError(f"a sensitivity is set for {name!r}, which the model lacks: {mend}")
+    thresholds = []
+    for gesture in model.description.gestures:
+        if not 0 <= (chosen := per_gesture.get(gesture.name, sensitivity)) <= 1:
+            raise ModelError(f"the sensitivity is {chosen:g}: give a number from 0 (strict) to 1 (eager)")
+        against = (1 / gesture.threshold - 1) * math.exp(_SENSITIVITY_RANGE * (chosen - DEFAULT_SENSITIVITY))
+        thresholds.append(1 / (1 + against))
+    return np.array(thresholds, np.float32)
+
+
+@dataclass(slots=True)
+class _Followed:
+    follower: Follower
+    seen: float = 0.0  # the time of its latest frame
+    reported: dict[int, float] = field(default_factory=dict)  # the progress of each gesture under way
+
+
+class Recognizer:
+    """`sensitivity` goes from 0, for the fewest false events, to 1, for the fewest misses."""
+
+    def __init__(
+        self, model: Model, sensitivity: float = DEFAULT_SENSITIVITY, per_gesture: Mapping[str, float] | None = None
+    ) -> None:
+        self.model = model
+        self.gestures = model.gestures
+        thresholds = thresholds_for(model, sensitivity, per_gesture or {})
+        self.thresholds = dict(zip(self.gestures, thresholds.tolist(), strict=True))
+        self._new_follower = runtime_of(model.description.method).prepare(model, thresholds)
+        self._start()
+        joints = len(KINECT2.joints)  # one empty frame, so that compiled code is loaded before a real one comes
+        self._new_follower(KINECT2).advance(self._time, np.zeros((1, joints, 3), np.float32), np.zeros((1, joints), np.float32))
+
+    def fresh(self) -> Self:
+        """One with the same model and settings that has seen nobody, for another stream or thread."""
+        other = copy(self)
+        other._start()
+        return other
+
+    def _start(self) -> None:
+        self._time = np.zeros(1)
+        self._layout = KINECT2
+        self._bodies: dict[int, _Followed] = {}
+        self._ended: dict[tuple[int, int], Progress] = {}
+
+    def step(self, frame: Frame) -> list[Detection]:
+        """The gestures that this frame completes."""
+        detections = []
+        time = self._time[0] = frame.time
+        for body in frame.bodies:
+            followed = self._followed(body.id, frame.layout, time)
+            for firing in followed.follower.advance(self._time, body.positions[None], body.confidence[None]):
+                detections.append(self._detection(firing, body.id, time))
+        if len(self._bodies) != len(frame.bodies):
+            self._forget_absent(time)
+        return detections
+
+    def run(self, recording: Recording) -> list[Detection]:
+        """What `step` gives for each frame in turn, sooner. The next call carries on from this one."""
+        found = []
+        for track in recording.tracks:
+            times = recording.times[track.frames]
+            follower = self._followed(track.body, recording.layout, float(times[-1])).follower
+            for firing in follower.advance(times, track.positions, track.confidence):
+                found.append((track.frames[firing.row], self._detection(firing, track.body, float(times[firing.row]))))
+        if len(recording):
+            self._forget_absent(float(recording.times[-1]))
+        return [detection for _, detection in sorted(found, key=lambda item: item[0])]
+
+    def scores(self) -> dict[int, dict[str, float]]:
+        """Each body's confidence in each gesture, as of its latest frame."""
+        return {
+            body: dict(zip(self.gestures, followed.follower.scores.tolist(), strict=True))
+            for body, followed in self._bodies.items()
+        }
+
+    def progress(self) -> list[Progress]:
+        """What has changed since the last call. Each gesture's progress rises to 1, or ends as cancelled."""
+        updates = list(self._ended.values())
+        for body, followed in self._bodies.items():
+            for gesture, progress in enumerate(followed.follower.progress.tolist()):
+                if progress >= followed.reported.get(gesture, 0) + _PROGRESS_STEP:
+                    followed.reported[gesture] = progress
+                    updates.append(Progress(self.gestures[gesture], body, progress, cancelled=False))
+                elif not progress and gesture in followed.reported:
+                    updates.append(Progress(self.gestures[gesture], body, followed.reported.pop(gesture), cancelled=True))
+        self._ended.clear()
+        return updates
+
+    def cancel_all(self) -> None:
+        """Everyone has gone, though no frame says so."""
+        self._forget_absent(math.inf)
+
+    def _followed(self, body: int, layout: Layout, time: float) -> _Followed:
+        if layout is not self._layout:
+            self._layout = layout
+            self.cancel_all()
+        followed = self._bodies.get(body)
+        if followed is None:
+            followed = self._bodies[body] = _Followed(self._new_follower(layout))
+        followed.seen = time
+        return followed
+
+    def _detection(self, firing: Firing, body: int, time: float) -> Detection:
+        name = self.gestures[firing.gesture]
+        if self._bodies[body].reported.pop(firing.gesture, None):
+            self._ended[body, firing.gesture] = Progress(name, body, 1.0, cancelled=False)
+        return Detection(name, body, firing.confidence, firing.side, firing.start, time)
+
+    def _forget_absent(self, time: float) -> None:
+        for body in [body for body, followed in self._bodies.items() if abs(time - followed.seen) >= LONG_GAP]:
+            for gesture, progress in self._bodies.pop(body).reported.items():
+                self._ended[body, gesture] = Progress(self.gestures[gesture], body, progress, cancelled=True)
