@@ -1,0 +1,1 @@
+"""The default method: SSS features of signed channels, one softmax over phases, decoded in order."""

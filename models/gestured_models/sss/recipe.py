@@ -1,0 +1,32 @@
+"""The ingredients of training. Users get the defaults; the accuracy benchmark takes each out in turn."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Recipe:
+    before: int = 3  # phases up to the action point, which the last of them is centred on
+    after: int = 3  # phases after it
+    templates: tuple[tuple[int, int], ...] = ((6, 16), (18, 60))  # rows, and the ticks of movement that they span
+    clusters: int = 6  # templates of each length for each channel
+    without: tuple[int, ...] = ()  # vectors of `channels` that get no templates
+    everyday: float = 0.25  # the share of samples that is made-up everyday movement
+    mirror: bool = True
+    tempo: float = 0.27  # the standard deviation of its log
+    style: float = 1.0  # how much limbs are turned and scaled, and the sensor tilted
+    glitches: float = 0.012  # a tick, in which a limb jumps away for a moment
+    restage: float = 0.3  # the share of performances that is moved into another stance
+    splice: float = 0.2  # the share that is made to follow another at once
+    noise: float = 0.4  # added to the whitened features
+    tie: float = 1.0  # how strongly the phases of one gesture share their weights
+    point_share: float = 0.6  # how far through a performance its point is, if none is given
+    samples: int = 150_000  # at most
+    epochs: float = 8
+    hurry: float = 0.8
+    alpha: float = 0.7
+    gain: float = 10.0
+    background: float = 0.3
+    lead: float = 0.5
+    early: float = 4
+    widest: float = 12
+    span: float = 0.87

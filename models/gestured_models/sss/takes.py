@@ -1,0 +1,145 @@
+"""Labelled recordings as training needs them: stretches of bones, with each performance's bounds in ticks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gestured_drivers.recording import Label, Recording
+from gestured_drivers.skeleton import NITE, Floats, Seconds
+from gestured_models.poses import FRAME_RATE, stretches
+from gestured_models.sss import channels
+from gestured_models.sss.motion import AT_REST, at_ticks, bones_of, facing_the_sensor, poses_of, smoothed
+from gestured_models.sss.recipe import Recipe
+
+SHORTEST = 4  # ticks; a performance seen for less than this teaches nothing
+_STILL = 0.012  # arm lengths a tick, summed over the body; slower is sensor noise
+_SETTLING = 15  # ticks of stillness after a move that still belong to it, so a held pose has to be held
+_LEAD_IN = 20  # ticks of standing put before a clip that starts abruptly
+
+# The vectors that say what a gesture looks like, left and right in turn, and their weights.
+_OUTLINE = {
+    channels.REACH: 1.0,
+    channels.REACH + 1: 1.0,
+    channels.FOREARM: 0.4,
+    channels.FOREARM + 1: 0.4,
+    channels.STRIDE: 1.6,
+    channels.STRIDE + 1: 1.6,
+    channels.SPINE: 1.2,
+    channels.TRAVEL: 1.0,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """`start`, `point` and `end` are ticks of its take."""
+
+    gesture: str
+    start: float
+    point: float
+    end: float
+    pointed: bool  # the point was given, not worked out
+    chain: int = 0  # its gesture and side, as the classifier's index
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    bones: Floats  # (ticks, 15, 3)
+    performances: tuple[Performance, ...]
+    recording: int = 0  # the index of the one that it came from
+    labels: tuple[Label, ...] = ()  # as given, in seconds from the take's first tick
+
+
+def outline(bones: Floats, upper_only: bool) -> Floats:
+    """(ticks, 8, 3) what the limbs and trunk do, smoothed."""
+    vectors = channels.channels_of(poses_of(bones)).reshape(len(bones), -1, 3)[:, list(_OUTLINE)]
+    weights = [0 if upper_only and name in channels.LOWER_BODY else weight for name, weight in _OUTLINE.items()]
+    return smoothed(vectors * np.array(weights, np.float32)[:, None], 5)
+
+
+def speed_of(shape: Floats) -> Floats:
+    steps = np.linalg.norm(np.gradient(smoothed(shape, 5), axis=0), axis=2)
+    return np.asarray(np.sqrt((steps**2).sum(axis=1)))
+
+
+def active_ticks(shape: Floats) -> tuple[int, int] | None:
+    """The first and last tick of the movement in an outline, or None if there is only standing still."""
+    if len(shape) < SHORTEST:
+        return None
+    speed = speed_of(shape)
+    brisk = float(np.sort(speed)[-min(len(speed), SHORTEST)])
+    if brisk < 1.5 * _STILL:
+        return None
+    strong = np.flatnonzero(speed > 0.4 * brisk)
+    calm = np.flatnonzero(speed < max(_STILL, 0.15 * brisk))
+    return int(calm[calm < strong[0]].max(initial=0)), int(calm[calm > strong[-1]].min(initial=len(speed) - 1))
+
+
+def _point(shape: Floats, start: int, end: int, recipe: Recipe) -> float:
+    """A little past the middle of what happens. Time counts too, but not the time for which a pose is held."""
+    speed = speed_of(shape[start : end + 1])
+    ticks = np.arange(len(speed))
+    moved = np.maximum.accumulate(np.where(speed > max(1.5 * _STILL, 0.2 * speed.max()), ticks, 0))
+    fresh = ticks - moved <= _SETTLING
+    weight = np.cumsum(np.where(fresh, speed + 2 * speed[fresh].mean() + 1e-6, 0))
+    point = float(np.interp(recipe.point_share * weight[-1], weight, ticks))
+    if not fresh.all():  # a pose is held: it counts only once it has been reached
+        point = max(point, float(ticks[~fresh][0]) - _SETTLING / 2)
+    return start + max(point, 2.0)
+
+
+def takes_of(recordings: Sequence[Recording], upper_only: bool, recipe: Recipe) -> list[Take]:
+    return [replace(take, recording=index) for index, each in enumerate(recordings) for take in _takes(each, upper_only, recipe)]
+
+
+def _takes(recording: Recording, upper_only: bool, recipe: Recipe) -> Iterator[Take]:
+    labels = recording.labels or ()
+    found = [stretch for stretch in stretches(recording, NITE) if len(stretch.times) >= SHORTEST]
+    if recording.clip and labels and found:
+        bones = bones_of(max(found, key=lambda stretch: len(stretch.times)).poses)
+        yield _clip(facing_the_sensor(bones), labels[0].gesture, upper_only, recipe)
+        return
+    for stretch in found:
+        bones = facing_the_sensor(bones_of(stretch.poses))
+        shape = outline(bones, upper_only)
+        performances, inside = [], []
+        for label in sorted(labels, key=lambda each: each.start if each.point is None else each.point):
+            start, end = _ticks(stretch.times, [label.start, label.end]).round().astype(int).tolist()
+            if end - start + 1 < SHORTEST:
+                continue
+            given = start, end
+            if label.point is None:
+                if (active := active_ticks(shape[start : end + 1])) and np.ptp(active) > SHORTEST:
+                    start += active[0]
+                point = _point(shape, start, end, recipe)
+            elif stretch.times[SHORTEST - 1] <= label.point <= stretch.times[-1]:
+                point = float(_ticks(stretch.times, [label.point])[0])
+            else:
+                continue
+            pointed = label.point is not None
+            start = max(0, min(start, int(point) - SHORTEST))
+            performances.append(Performance(label.gesture, start, point, max(end, point), pointed))
+            inside.append(
+                Label(label.gesture, given[0] / FRAME_RATE, given[1] / FRAME_RATE, point / FRAME_RATE if pointed else None)
+            )
+        yield Take(bones, tuple(performances), labels=tuple(inside))
+
+
+def _ticks(times: Seconds, moments: list[float]) -> NDArray[np.float64]:
+    return np.interp(moments, times, np.arange(len(times)))
+
+
+def _clip(bones: Floats, gesture: str, upper_only: bool, recipe: Recipe) -> Take:
+    if active_ticks(outline(bones, upper_only)) is None:  # a pose, held throughout: come to it from rest
+        rest = AT_REST.copy()
+        rest[channels.TORSO] = bones[0, channels.TORSO]
+        bones = np.concatenate([at_ticks(np.stack([rest, bones[0]]), np.linspace(0, 1, _LEAD_IN)), bones])
+    bones = np.concatenate([bones[:1].repeat(_LEAD_IN, axis=0), bones, bones[-1:].repeat(SHORTEST, axis=0)])
+    shape = outline(bones, upper_only)
+    start, end = active_ticks(shape) or (_LEAD_IN, len(bones) - 1)
+    away = np.linalg.norm((shape[:, :-1] - shape[start, :-1]).reshape(len(shape), -1), axis=1)
+    if away[end] > 0.6 * away.max():  # it ends in another pose than it began, which is then held
+        end = len(bones) - 1
+    performance = Performance(gesture, start, _point(shape, start, end, recipe), end, pointed=False)
+    return Take(bones, (performance,), labels=(Label(gesture, 0.0, len(bones) / FRAME_RATE),))
