@@ -1,0 +1,1 @@
+"""Hierarchical action graphs: part-based clusters, motion features, and a graph of postures for each action."""
