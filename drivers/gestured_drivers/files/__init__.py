@@ -10,11 +10,12 @@ from gestured_drivers.files import skel
 from gestured_drivers.files.datasets import published
 from gestured_drivers.files.hints import NO_HINTS, Hints
 from gestured_drivers.files.json_frames import read_json
-from gestured_drivers.files.labels import labels_path, read_labels
-from gestured_drivers.files.table import read_table
+from gestured_drivers.files.labels import labels_path, read_labels, write_labels
+from gestured_drivers.files.table import read_table, write_table
 from gestured_drivers.recording import Recording, joined
+from gestured_drivers.saving import replacing
 
-__all__ = ["Hints", "read_parts", "read_recording"]
+__all__ = ["Hints", "read_parts", "read_recording", "write_recording"]
 
 
 def read_parts(path: Path, hints: Hints = NO_HINTS) -> Iterator[Recording]:
@@ -45,3 +46,14 @@ def read_recording(path: str | PathLike[str], hints: Hints = NO_HINTS) -> Record
     if (beside := labels_path(path)).exists():
         return replace(recording, labels=read_labels(beside, recording.seconds), clip=False)
     return recording
+
+
+def write_recording(path: Path, recording: Recording, *, with_labels: bool = True) -> None:
+    """As `.skel` or as a table, by the ending; and its labels, if it has any, beside it."""
+    writer = {".skel": skel.write_skel, ".csv": write_table}.get(path.suffix.lower())
+    if writer is None:
+        raise InputError(f"{path} should end in .csv or .skel")
+    with replacing(path) as file:
+        writer(file, recording)
+    if with_labels and recording.labels is not None:
+        write_labels(labels_path(path), recording.labels)

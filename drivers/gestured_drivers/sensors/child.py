@@ -15,6 +15,7 @@ import numpy as np
 
 from gestured_drivers.driver import DriverSettings
 from gestured_drivers.errors import DriverUnavailableError
+from gestured_drivers.lifeline import on_end_of_input
 from gestured_drivers.sensors.reports import Ended, Reading, Report, Seen, SensorFault, Unavailable, Waiting, send
 from gestured_drivers.skeleton import FARTHEST, Floats
 
@@ -70,8 +71,7 @@ def _reports(readings: Generator[Reading | str, None, None], mirror: bool, stop:
         yield Unavailable(str(error))
 
 
-def _outlive_nobody(lifeline: int, stop: threading.Event) -> None:
-    os.read(lifeline, 1)  # returns when the daemon closes its end, or dies in any way
+def _leave(stop: threading.Event) -> None:
     stop.set()
     time.sleep(_GRACE)
     os._exit(0)
@@ -79,12 +79,9 @@ def _outlive_nobody(lifeline: int, stop: threading.Event) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the daemon, which then stops this
-    # Vendor libraries print to stdout; and on Windows, loading one blocks while another thread reads stdin.
-    lifeline, pipe = os.dup(0), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    stop = threading.Event()
-    threading.Thread(target=_outlive_nobody, args=(lifeline, stop), daemon=True).start()
+    pipe, stop = os.fdopen(os.dup(1), "wb"), threading.Event()
+    os.dup2(2, 1)  # vendor libraries print to stdout
+    on_end_of_input(lambda: _leave(stop))
     settings = msgspec.json.decode(sys.argv[2], type=DriverSettings)
     try:
         for report in _reports(import_module(f"{__package__}.{sys.argv[1]}").sense(settings), settings.mirror, stop):

@@ -47,8 +47,12 @@ _CAUSES = {
 }
 
 
+def check_runtime() -> None:
+    require_runtime("kinect1", "Kinect10", "Kinect for Windows SDK 1.8")
+
+
 def open_driver(settings: DriverSettings) -> Driver:
-    require_runtime("kinect1", "Kinect10.dll", "Kinect for Windows SDK 1.8")
+    check_runtime()
     _index(settings)
     return Supervised("kinect1", KINECT1, settings)
 

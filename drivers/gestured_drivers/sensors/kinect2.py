@@ -31,13 +31,17 @@ PATCHES = {
 }
 
 
+def check_runtime() -> None:
+    require_runtime("kinect2", "Kinect20", "Kinect for Windows Runtime 2.0")
+
+
 def open_driver(settings: DriverSettings) -> Driver:
-    require_runtime("kinect2", "Kinect20.dll", "Kinect for Windows Runtime 2.0")
-    _bindings_file()
+    check_runtime()
+    bindings_file()
     return Supervised("kinect2", KINECT2, settings)
 
 
-def _bindings_file() -> Path:
+def bindings_file() -> Path:
     package = find_spec("pykinect2")
     if package is None or package.origin is None or find_spec("comtypes") is None:
         raise DriverUnavailableError("kinect2 needs pykinect2: install gestured with the extra [kinect2]")
@@ -46,7 +50,7 @@ def _bindings_file() -> Path:
 
 def load_bindings(patches: dict[str, str] = PATCHES, optimize: int = 1) -> ModuleType:
     """pykinect2's interfaces, without its runtime class, which yields no bodies on current Python and numpy."""
-    source = _bindings_file().read_text("latin-1")
+    source = bindings_file().read_text("latin-1")
     for old, new in patches.items():
         source = source.replace(old, new)
     bindings = ModuleType("PyKinectV2")

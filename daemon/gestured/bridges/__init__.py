@@ -1,0 +1,1 @@
+"""Subscribers that pass events on to programs that do not speak ZeroMQ."""

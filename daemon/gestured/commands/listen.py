@@ -1,0 +1,28 @@
+from typing import Annotated
+
+from typer import Option
+
+from gestured.commands import _options as options
+
+
+def command(
+    connect: options.Connect = options.CONNECT,
+    json: options.Json = False,
+    topic: options.Topics = None,
+    gesture: Annotated[list[str] | None, Option(help="Only this gesture. Repeatable.")] = None,
+    until_stopped: Annotated[bool, Option("--until-stopped", help="Exit when the daemon does.")] = False,
+    key: options.ClientKey = None,
+    server_key: options.ServerKey = None,
+) -> None:
+    """Print a running daemon's gestures, or its other events."""
+    import logging
+
+    from gestured.client import subscribe
+    from gestured.stopping import events_until_signalled
+    from gestured.wording import event_line
+
+    topics = topic or ["gesture"]
+    with subscribe(connect, topics=topics, gestures=gesture, key=key, server_key=server_key, until_stopped=until_stopped) as events:
+        logging.getLogger(__name__).info("Listening to %s", connect)
+        for event in events_until_signalled(events):
+            options.print_json(event) if json else print(event_line(event))

@@ -1,0 +1,57 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from gestured.commands import _options as options
+
+if TYPE_CHECKING:
+    from gestured_drivers.driver import Driver
+    from gestured_drivers.skeleton import Frame
+
+
+def command(
+    out: Annotated[Path, Argument(metavar="OUT.skel", show_default=False)],
+    connect: options.Connect = options.CONNECT,
+    seconds: Annotated[float | None, Option(min=0, help="Stop after this long. Default: at Ctrl-C, or when the daemon stops.")] = None,
+    driver: options.DriverName = None,
+    source: options.Sources = None,
+    force: options.Force = False,
+    key: options.ClientKey = None,
+    server_key: options.ServerKey = None,
+) -> None:
+    """Record a running daemon's skeletons or, with --driver, a sensor's."""
+    import logging
+    from contextlib import ExitStack, closing
+
+    from gestured.client import subscribe
+    from gestured.config import driver_of, load_config
+    from gestured.recorder import Recorder
+    from gestured.skeletons import frames_from
+    from gestured.stopping import stop_on_signals
+
+    recorder, stop = Recorder(out, overwrite=force), stop_on_signals()
+    with ExitStack() as stack:
+        if driver:
+            frames = _frames_of(stack.enter_context(closing(driver_of(load_config(driver__name=driver, driver__source=source).driver))))
+        else:
+            subscription = subscribe(connect, topics="skeleton", key=key, server_key=server_key, until_stopped=True)
+            frames = frames_from(stack.enter_context(subscription))
+        stack.callback(recorder.flush)
+        logging.getLogger(__name__).info("Recording to %s; Ctrl-C stops", out)
+        for frame in frames:
+            recorder.add(frame)
+            if stop.is_set() or (frame and seconds is not None and frame.time >= seconds):
+                break
+    print(f"Wrote {out}: {recorder.frames} frames" if recorder.frames else "No frame came, so nothing was written")
+
+
+def _frames_of(driver: "Driver") -> "Iterator[Frame | None]":
+    from contextlib import suppress
+
+    from gestured_drivers.driver import EndOfStream
+
+    with suppress(EndOfStream):
+        while True:
+            yield driver.read(0.25)

@@ -1,0 +1,38 @@
+from typing import Annotated
+
+from typer import Option
+
+from gestured.commands import _options as options
+
+
+def command(
+    files: options.Files,
+    model: options.ModelFile = None,
+    speed: options.Speed = None,
+    loop: Annotated[bool, Option("--loop", help="Start again at the end.")] = False,
+    publish: options.Publish = None,
+    wait_for_subscriber: Annotated[bool, Option("--wait-for-subscriber", help="Start when one has come.")] = False,
+    sensitivity: options.Sensitivity = None,
+    people: options.People = None,
+    insecure: Annotated[bool, Option("--insecure", help="Allow publishing beyond this machine.")] = False,
+    with_parent: options.WithParent = False,
+) -> None:
+    """Run the daemon on recordings. It reads no configuration file."""
+    from gestured.config import default_config
+    from gestured.stopping import stop_on_signals
+
+    stop = stop_on_signals(with_parent=with_parent)
+    from gestured.serving import serve
+    from gestured_drivers.files.corpus import find_recordings
+
+    config = default_config(
+        model=model,
+        driver__name="replay",
+        driver__source=[str(entry.path) for entry in find_recordings(files, people)],
+        driver__speed=options.speed_of(speed),
+        driver__loop=loop,
+        publish__endpoint=publish,
+        publish__insecure=insecure,
+        **options.sensitivity_flags(sensitivity),
+    )
+    serve(config, stop, wait_for_subscriber=wait_for_subscriber)

@@ -1,0 +1,1 @@
+"""Teaching gestures: the lesson that gathers examples, and the library that keeps them."""
