@@ -39,10 +39,29 @@ def renamed(recordings):
     ]
 
 
+def _drawn_from_the_other_side(clip):
+    """The same hand, with its sideways movement reversed."""
+    (track,) = clip.tracks
+    positions = track.positions.copy()
+    shoulder = positions[:, clip.layout.side("Shoulder", "Right"), 0]
+    hand = positions[:, clip.layout.side("Hand", "Right"), 0] - shoulder
+    raised = positions[:, clip.layout.side("Hand", "Right"), 2] - positions[:, clip.layout.side("Shoulder", "Right"), 2]
+    share = (raised / raised.min() * 2).clip(0, 1)  # an arm that hangs stays where it is
+    for part, reach in (("Elbow", 0.4), ("Hand", 1.0)):
+        positions[:, clip.layout.side(part, "Right"), 0] -= 2 * reach * share * hand
+    return replace(clip, tracks=(replace(track, positions=positions),))
+
+
+def training_set(recordings):
+    """Most of KARD's people begin an X at the top left, so each X is also given from the top right."""
+    recordings = renamed(recordings)
+    return recordings + [_drawn_from_the_other_side(each) for each in recordings if each.clip and each.labels and each.labels[0].gesture == "draw_x"]
+
+
 if __name__ == "__main__":
     folder = Path(os.environ["GESTURED_DATASETS"])
     with progress_bar() as show:
-        model = train(renamed(entry.read() for entry in find_recordings([folder / "kard", folder / "precog"])), OPTIONS, show)
+        model = train(training_set(entry.read() for entry in find_recordings([folder / "kard", folder / "precog"])), OPTIONS, show)
     described = msgspec.structs.replace(model.description, training={"data": CREDIT, **model.description.training})
     save_model(Model(described, model.arrays), STARTER)
     print(quality_table(described.gestures))

@@ -75,5 +75,5 @@ def secure_server(socket: zmq.Socket[bytes], key: str | None, allow: str | None)
     socket.curve_server = True
     authenticator: Any = ThreadAuthenticator(socket.context)
     authenticator.start()
-    authenticator.configure_curve_callback("*", _Allowed(Path(allow)))
+    authenticator.configure_curve_callback(socket.getsockopt_string(zmq.ZAP_DOMAIN), _Allowed(Path(allow)))
     return authenticator  # type: ignore[no-any-return]

@@ -11,14 +11,14 @@ from gestured_models.errors import ModelError
 from gestured_models.method import TrainOptions
 from gestured_models.poses import stretches
 from gestured_models.sss.motion import bones_of
-from gestured_models.sss.takes import SHORTEST, active_ticks, outline
+from gestured_models.sss.takes import POINT_SHARE, SHORTEST, active_ticks, outline
 
 
 class Instance(NamedTuple):
     gesture: str
     start: int
     end: int  # included
-    point: int | None
+    point: int  # where none is given, a little past the middle
 
 
 class Labelled(NamedTuple):
@@ -45,7 +45,7 @@ def labelled_stretches(recording: Recording, layout: Layout, *, trim_clips: bool
         instances = []
         for label in labels:
             start, stop = np.searchsorted(times, label.start), np.searchsorted(times, label.end, side="right")
-            point = None if label.point is None else int(np.searchsorted(times, label.point))
+            point = int(start + POINT_SHARE * (stop - start) if label.point is None else np.searchsorted(times, label.point))
             if stop - start >= SHORTEST and (label.point is None or times[0] < label.point <= times[-1]):
                 instances.append(Instance(label.gesture, int(start), int(stop) - 1, point))
         yield Labelled(times, poses, instances)

@@ -1,16 +1,16 @@
 """Model files: a magic line, a version, a checksum, then msgpack. Reading one runs no code."""
 
+import os
 import zlib
 from importlib.resources import files
-from os import PathLike
 from pathlib import Path
+from secrets import token_hex
 from typing import Literal
 
 import msgspec
 import numpy as np
 
 from gestured_drivers.recording import gesture_name_fault
-from gestured_drivers.saving import replacing
 from gestured_models.errors import ModelError
 from gestured_models.method import METHODS
 from gestured_models.model import MAX_GESTURES, Description, Model
@@ -32,12 +32,19 @@ class _Contents(msgspec.Struct):
     arrays: dict[str, _Array]
 
 
-def save_model(model: Model, path: str | PathLike[str]) -> None:
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     """Atomically: a daemon that watches the file never sees half of it."""
     arrays = {name: [array.dtype.str, array.shape, array.tobytes()] for name, array in model.arrays.items()}
     payload = msgspec.msgpack.encode({"description": model.description, "arrays": arrays})
-    with replacing(Path(path)) as file:
-        file.write(MAGIC + bytes([VERSION]) + zlib.crc32(payload).to_bytes(4, "little") + payload)
+    scratch = Path(f"{path}.{token_hex(4)}.part")
+    try:
+        with scratch.open("xb") as file:
+            file.write(MAGIC + bytes([VERSION]) + zlib.crc32(payload).to_bytes(4, "little") + payload)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
 
 
 def is_model(path: Path) -> bool:
@@ -45,7 +52,7 @@ def is_model(path: Path) -> bool:
         return file.read(len(MAGIC)) == MAGIC
 
 
-def load_model(path: str | PathLike[str] = STARTER) -> Model:
+def load_model(path: str | os.PathLike[str] = STARTER) -> Model:
     """Without a path, the starter model."""
     path = Path(path)
     if not is_model(path) or path.stat().st_size > MAX_BYTES:

@@ -43,7 +43,7 @@ def train(recordings: Sequence[Recording], options: TrainOptions = _DEFAULTS, on
         raise ModelError(f"{unlabelled[0]} has no labels: leave it out, or label it")
     usable = [performer_only(recording) for recording in recordings if recording.tracks]
     names = Counter(label.gesture for recording in usable for label in recording.labels or ())
-    if not names and not (options.base and usable):
+    if not names:
         raise ModelError("no labelled gesture has a body in it: training needs at least one performance")
     if len(names) > MAX_GESTURES:
         raise ModelError(f"there are {len(names)} gestures, and a model holds {MAX_GESTURES}: check the labels' names")

@@ -8,7 +8,7 @@ from gestured.players import Players
 from gestured.teaching.prompt import Prompt, Stage
 from gestured_drivers.recording import Label, Recording
 from gestured_drivers.skeleton import Frame
-from gestured_models.segmenting import Found, are_alike, odd_one_out, performances_in
+from gestured_models.segmenting import Found, are_alike, most_alike, performances_in
 
 TAKES = 3
 # All in seconds.
@@ -29,10 +29,12 @@ class Lesson:
         self._name, self._wanted = name, takes
         self._players = Players(PlayersConfig(lock="nearest"))
         self._frames: list[Frame] = []  # since the person was last lost
-        self._taken: list[tuple[Found, Recording]] = []
+        self._tried: list[tuple[Found, Recording]] = []
+        self._taken = self._tried[:]  # those that are like one another
         self._rejected = 0
         self._note = ""
-        self._go = self._since = self._looked = 0.0  # when the take is due; from when one counts; the last look
+        self._go = self._since = 0.0  # when the next take is due, and from when one counts
+        self._looked = -math.inf
         self.ordinary: Recording | None = None
         self.prompt = Prompt("waiting", "…", "Stand about two metres from the sensor, facing it")
 
@@ -83,8 +85,8 @@ class Lesson:
             self._watch_ordinary(recording, fresh, now)
             return
         under_way = bool(fresh) and now - fresh[0].start <= _LONGEST
-        if fresh and fresh[0].complete and under_way:
-            self._accept(recording, fresh[0])
+        if fresh and fresh[0].complete and fresh[0].end - fresh[0].start <= _LONGEST:
+            self._accept(recording, fresh[0], fresh[1].start if len(fresh) > 1 else now)
             self._count_down(now, _LATER_COUNTDOWN)
         elif not under_way and now > self._go + _PATIENCE:
             self._reject("That was too long." if fresh else "Nothing moved.")
@@ -93,21 +95,21 @@ class Lesson:
         if self.prompt.stage == "failed" or len(self._taken) == self._wanted:
             return
         which = f"{self._name}, {len(self._taken) + 1} of {self._wanted}"
-        if now < self._go:
-            self._show("countdown", str(math.ceil(self._go - now)), f"Arms down, and get ready: {which}")
+        if now < self._go and not (under_way and not fresh[0].complete):
+            self._show("countdown", str(math.ceil(self._go - now)), f"Arms down, and get ready\n{which}")
         else:
-            self._show("perform", "GO", f"Do it once, then lower your arms: {which}")
+            self._show("perform", "GO", f"Do it once, then lower your arms\n{which}")
 
-    def _accept(self, recording: Recording, found: Found) -> None:
-        take = recording.between(max(found.start - _MARGIN, min(self._since, found.start)), found.end + _MARGIN)
-        self._taken.append((found, _labelled(take, self._name, [found])))
+    def _accept(self, recording: Recording, found: Found, until: float) -> None:
+        take = recording.between(max(found.start - _MARGIN, min(self._since, found.start)), min(found.end + _MARGIN, until))
+        self._tried.append((found, _labelled(take, self._name, [found])))
         self._since, self._note = found.end, "Good. "
-        if len(self._taken) == self._wanted and (odd := odd_one_out([each for each, _ in self._taken])) is not None:
-            del self._taken[odd]
-            self._reject("One take was unlike the others.")
+        before, self._taken = len(self._taken), [self._tried[index] for index in most_alike([each for each, _ in self._tried])][-self._wanted :]
+        if len(self._taken) == before:
+            self._reject("That take was unlike the others.")
 
     def _watch_ordinary(self, recording: Recording, fresh: list[Found], now: float) -> None:
-        left = self._since + _ORDINARY - now
+        left = self._go - _LATER_COUNTDOWN + _ORDINARY - now
         if left > 0:
             self._show("ordinary", str(math.ceil(left)), f"Now move about as you normally would, without {self._name}")
             return

@@ -4,7 +4,7 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -13,12 +13,13 @@ from gestured import places
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import read_recording, write_recording
 from gestured_drivers.files.labels import BACKGROUND, labels_path, read_labels
-from gestured_drivers.recording import Recording, gesture_name_fault
+from gestured_drivers.recording import Label, Recording, gesture_name_fault
 from gestured_drivers.saving import replacing
 from gestured_models.method import OnProgress, TrainOptions
 from gestured_models.model import Model
 from gestured_models.model_file import load_model, save_model
 
+_MOST_IGNORED = 60  # corrections of starter gestures that take effect
 _COLLISION = 1 / 3  # of a new gesture's takes, recognised as another
 
 
@@ -31,6 +32,22 @@ class _Choices(msgspec.Struct):
 class Outcome:
     model: Model
     warnings: list[str]
+
+
+def _with_false_events_labelled(recordings: list[Recording], starter: Model) -> list[Recording]:
+    """The starter gestures are not trained again, so background alone could not correct them. Each of their
+    events in it becomes a gesture of its own instead, which is then kept as a rival that never fires.
+    """
+    from gestured_models.recognizer import Recognizer
+
+    recognizer, count, relabelled = Recognizer(starter, sensitivity=0.8), 0, []
+    for recording in sorted(recordings, key=lambda each: each.name, reverse=True):  # the latest first
+        if Path(recording.name).parent.name == BACKGROUND and not recording.labels:
+            events = recognizer.fresh().run(recording)[: _MOST_IGNORED - count]
+            labels = [Label(f"(ignored {count + index})", each.start, min(each.time + 1, recording.seconds)) for index, each in enumerate(events)]
+            recording, count = replace(recording, labels=tuple(labels)), count + len(labels)
+        relabelled.append(recording)
+    return relabelled
 
 
 class Library:
@@ -117,9 +134,11 @@ class Library:
         choices, model = self._choices(), load_model()
         recordings = [each for each in map(read_recording, self.recordings()) if each.labels is not None and each.tracks]
         taught = {label.gesture for recording in recordings for label in recording.labels or ()}
-        if recordings:
+        recordings = _with_false_events_labelled(recordings, model)
+        labelled = {label.gesture for recording in recordings for label in recording.labels or ()}
+        if labelled:
             model = train(recordings, TrainOptions(either_side=frozenset(choices.either_side & taught), base=model), on_progress)
-        removed = choices.removed - taught
+        removed = (choices.removed | labelled) - taught
         model = without(model, removed) if removed < set(model.gestures) else model
         self.folder.mkdir(parents=True, exist_ok=True)
         save_model(model, places.library_model())

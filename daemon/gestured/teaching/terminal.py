@@ -28,7 +28,7 @@ class Terminal:
     def show(self, prompt: Prompt) -> None:
         console = self._console
         if not console.is_terminal:
-            console.print(f"{prompt.big}  {prompt.text}", soft_wrap=True)
+            console.print(f"{prompt.big}  {': '.join(prompt.text.splitlines())}", soft_wrap=True)
             return
         tall = max(1, min((console.height - 4) // 5, console.width // 16))
         console.clear()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gestured_drivers.skeleton import Layout
-from gestured_models.action_graphs.graphs import DIMENSIONS, PARTS, Graphs
+from gestured_models.action_graphs.graphs import DIMENSIONS, PARTS, WHOLE_BODY, Graphs
 from gestured_models.joints import layout_named
 from gestured_models.model import Model
 
@@ -15,8 +15,8 @@ def assemble(model: Model) -> tuple[Layout, Graphs]:
     joints = len(layout.joints)
     parts = model.array("parts", "<i8", joints)
     lags = np.append(0, model.array("lags", "<i8", None, below=_LONGEST_LAG))
-    codes = model.array("clusters", "<i8", None, below=2**PARTS).tolist()
-    model.require(0 < len(codes) <= 2**PARTS, "clusters")
+    codes = model.array("clusters", "<i8", None, below=WHOLE_BODY + 1).tolist()
+    model.require(codes == sorted({*codes, WHOLE_BODY}), "clusters")
     projections, postures, graphs, nodes, node_costs, edges, edge_costs = [], [], [], [], [], [], []
     for index, code in enumerate(codes):
         first_posture, first_node = sum(map(len, postures)), sum(map(len, nodes))
@@ -30,10 +30,11 @@ def assemble(model: Model) -> tuple[Layout, Graphs]:
         model.require(((own >= 0) & (own < (len(model.gestures), *[len(nodes[-1]) + 1] * 2))).all(), "graphs")
         graphs.append(np.column_stack([np.full(len(own), index), own + np.array([0, first_node, first_node])]))
     # A relevance vector that training never saw is answered for by the clusters that differ from it least.
-    apart = np.array([[(code ^ other).bit_count() for other in codes] for code in range(2**PARTS)])
+    apart = np.array([[(code ^ other).bit_count() + other // WHOLE_BODY * PARTS for other in codes] for code in range(2**PARTS)])
     projection = np.concatenate(projections).reshape(len(codes) * DIMENSIONS, len(lags) + 1, -1)
     return layout, Graphs(
         np.array(layout.parents, np.int64),
+        np.array([layout.side("Shoulder", side) for side in ("Left", "Right")], np.int64),
         parts,
         lags,
         model.array("settings", "<f4", 2).astype(np.float64),

@@ -10,7 +10,8 @@ from scipy.linalg import eigh
 from sklearn.cluster import KMeans
 
 from gestured_drivers.skeleton import Floats, Layout
-from gestured_models.action_graphs.graphs import DIMENSIONS, PARTS, UNSEEN, Indices
+from gestured_models.action_graphs.graphs import DIMENSIONS, PARTS, UNSEEN, WHOLE_BODY, Indices
+from gestured_models.sss.motion import turned
 
 POSTURES_AN_ACTION = 16
 _MOST_STEPS_CLUSTERED = 6000
@@ -34,7 +35,7 @@ def time_scales(samples: Sequence[Sample]) -> list[int]:
     for sample in samples:
         lengths.setdefault(sample.gesture, []).append(len(sample.poses) - sample.first)
     spread = float(np.median([np.std(each) for each in lengths.values()]))
-    return [1, *range(5, 5 * int(np.clip(round(spread / 5), 1, 4)) + 1, 5)]
+    return [1, *range(5, 5 * int(np.clip(np.ceil(spread / 5), 1, 4)) + 1, 5)]
 
 
 def relevance(sample: Sample, parts: Indices, threshold: float) -> int:
@@ -46,10 +47,10 @@ def relevance(sample: Sample, parts: Indices, threshold: float) -> int:
 
 def sort_into_clusters(samples: Sequence[Sample], parts: Indices, threshold: float) -> dict[int, list[Sample]]:
     clusters: dict[int, list[Sample]] = {}
-    for sample in samples:
+    for sample in samples if threshold else ():
         for code in {relevance(sample, parts, threshold * leeway) for leeway in _LEEWAY}:
             clusters.setdefault(code or 2**PARTS - 1, []).append(sample)
-    return dict(sorted(clusters.items()))
+    return {**dict(sorted(clusters.items())), WHOLE_BODY: list(samples)}
 
 
 def pose_metric(joints: int, frames: int) -> NDArray[np.float64]:
@@ -71,11 +72,13 @@ def _frames(sample: Sample, layout: Layout, parts: Indices, lags: list[int]) -> 
     size = np.linalg.norm(sample.poses[:, joints] - sample.poses[:, parents], axis=2).sum(axis=1).mean() / len(parts)
     steps = np.arange(sample.first, len(sample.poses))
     at = np.column_stack([(steps[:, None] - [0, *lags]).clip(0), np.full(len(steps), sample.first)])
-    return np.asarray((sample.poses[at] - sample.poses[sample.first, 0]) / max(size, 0.01))
+    first = sample.poses[sample.first]
+    x, _, z = first[layout.side("Shoulder", "Right")] - first[layout.side("Shoulder", "Left")]
+    return np.asarray(turned(sample.poses - first[0], -np.arctan2(z, x))[at] / max(size, 0.01))
 
 
 def learn_cluster(code: int, samples: Sequence[Sample], layout: Layout, parts: Indices, lags: list[int], seed: int) -> Arrays:
-    relevant = np.flatnonzero((parts >= 0) & (code >> parts.clip(0) & 1 > 0))
+    relevant = np.flatnonzero((parts >= 0) & ((code >> parts.clip(0) & 1 > 0) | (code == WHOLE_BODY)))
     sequences = [_frames(sample, layout, parts, lags)[:, :, relevant] for sample in samples]
     values = np.concatenate(sequences).reshape(sum(map(len, sequences)), -1)
     sizes, axes = eigh(pose_metric(len(relevant), len(lags) + 2))

@@ -19,6 +19,10 @@ DIMENSIONS = 16  # after PCA
 PARTS = 5  # left arm, right arm, left leg, right leg, trunk
 UNSEEN = 6.0  # minus the log of the probability given to a transition that training never saw
 NEVER = 1e9  # a cost
+WHOLE_BODY = 2**PARTS  # in place of a relevance vector: the cluster of every sequence, on every joint
+# One clip in twelve lands in a cluster that lacks its action. So a cluster does not rule an action out; it
+# raises the action's whole-body cost, by this factor at most.
+_WORST_VERDICT = 1.25
 
 
 def parts_of(layout: Layout) -> Indices:
@@ -30,10 +34,11 @@ def parts_of(layout: Layout) -> Indices:
 
 class Graphs(NamedTuple):
     parents: Indices  # (joints,)
+    shoulders: Indices  # left and right
     parts: Indices  # (joints,), or -1 for one that is not used
     lags: Indices  # (frames,) steps back of each frame that the features read, from 0
     settings: NDArray[np.float64]  # η and C
-    nearest: NDArray[np.bool_]  # (2 ** PARTS, clusters) those that answer for each relevance vector
+    nearest: NDArray[np.bool_]  # (2 ** PARTS, clusters) those that answer for each; WHOLE_BODY is the last
     projections: Floats  # (clusters * DIMENSIONS, frames * joints * 3)
     offsets: Floats  # (clusters * DIMENSIONS, joints * 3) the same for the first frame
     postures: Floats  # (DIMENSIONS, postures)
@@ -48,10 +53,13 @@ class Graphs(NamedTuple):
 class Hypotheses(NamedTuple):
     history: Floats  # (longest lag + 1, joints * 3) a ring of poses
     size: Floats  # (1,) metres: the mean bone of this body
-    frames: Floats  # (frames * joints * 3,) room for what the features read
-    moving: Floats  # (clusters * DIMENSIONS,) the part of the features that all hypotheses share
+    # A hypothesis turns the body to face the sensor at its start. A turned pose is its vertical part, plus its
+    # level part times the cosine, plus that part's right angle times the sine: so all can share three projections.
+    frames: Floats  # (3, frames * joints * 3) those parts of what the features read
+    moving: Floats  # (3, clusters * DIMENSIONS) their projections
     gaps: Floats  # (postures,) room for the squared distances
     lengths: Indices  # (hypotheses,) steps so far, or -1 for one that is not in use
+    turns: Floats  # (hypotheses, 3) the weights of the three parts
     firsts: Floats  # (hypotheses, joints * 3) the pose at the start
     starts: Floats  # (hypotheses, clusters * DIMENSIONS) its part of the features
     sums: Floats  # (hypotheses, 2, joints * 3) of the moves from the first pose, and of their squares
@@ -66,8 +74,8 @@ def new_hypotheses(graphs: Graphs, count: int) -> Hypotheses:
 
     features, values, nodes = len(graphs.projections), 3 * len(graphs.parents), len(graphs.nodes)
     return Hypotheses(
-        *(room(graphs.lags.max() + 1, values), room(1), room(len(graphs.lags) * values), room(features), room(graphs.postures.shape[1])),
-        *(np.full(count, -1, np.int64), room(count, values), room(count, features), room(count, 2, values)),
+        *(room(graphs.lags.max() + 1, values), room(1), room(3, len(graphs.lags) * values), room(3, features), room(graphs.postures.shape[1])),
+        *(np.full(count, -1, np.int64), room(count, 3), room(count, values), room(count, features), room(count, 2, values)),
         *(room(count, nodes), room(nodes), room(PARTS)),
     )
 
@@ -93,17 +101,28 @@ def observe(graphs: Graphs, state: Hypotheses, pose: Floats, step: int) -> None:
         bones += math.sqrt(squared)
     state.size[0] += max(1 / (step + 1), 0.02) * (max(bones / len(pose), 0.01) - state.size[0])
     for frame in range(len(graphs.lags)):
-        for value in range(values):
-            state.frames[frame * values + value] = state.history[max(step - graphs.lags[frame], 0) % ring, value]
-    _project(graphs.projections, state.frames, state.moving)
+        then, parts = state.history[max(step - graphs.lags[frame], 0) % ring], state.frames
+        for value in range(0, values, 3):
+            at = frame * values + value
+            parts[0, at + 1], parts[1, at], parts[1, at + 2] = then[value + 1], then[value], then[value + 2]
+            parts[2, at], parts[2, at + 2] = then[value + 2], -then[value]
+    for part in range(3):
+        _project(graphs.projections, state.frames[part], state.moving[part])
+
+
+@inner_kernel
+def _turned(parts: Floats, turn: Floats, at: int) -> float:
+    return parts[0, at] + turn[1] * parts[1, at] + turn[2] * parts[2, at]
 
 
 @inner_kernel
 def begin(graphs: Graphs, state: Hypotheses, which: int) -> None:
     """Starts a hypothesis at the pose just observed."""
-    state.lengths[which] = 0
+    left, right, turn = 3 * graphs.shoulders[0], 3 * graphs.shoulders[1], state.turns[which]
+    heading = math.atan2(state.frames[1, right + 2] - state.frames[1, left + 2], state.frames[1, right] - state.frames[1, left])
+    state.lengths[which], turn[1], turn[2] = 0, math.cos(heading), math.sin(heading)
     for value in range(state.firsts.shape[1]):
-        state.firsts[which, value] = state.frames[value]
+        state.firsts[which, value] = _turned(state.frames, turn, value)
         state.sums[which, 0, value] = state.sums[which, 1, value] = 0
     _project(graphs.offsets, state.firsts[which], state.starts[which])
 
@@ -112,7 +131,7 @@ def begin(graphs: Graphs, state: Hypotheses, which: int) -> None:
 def extend(graphs: Graphs, state: Hypotheses, which: int) -> None:
     """Adds the pose just observed to a hypothesis: one step of equation 4, as costs."""
     for value in range(state.firsts.shape[1]):
-        move = state.frames[value] - state.firsts[which, value]
+        move = _turned(state.frames, state.turns[which], value) - state.firsts[which, value]
         state.sums[which, 0, value] += move
         state.sums[which, 1, value] += move * move
     for cluster in range(len(graphs.cluster_postures) - 1):
@@ -121,7 +140,7 @@ def extend(graphs: Graphs, state: Hypotheses, which: int) -> None:
             gaps[posture] = 0
         for dimension in range(DIMENSIONS):
             at = cluster * DIMENSIONS + dimension
-            feature = (state.moving[at] + state.starts[which, at]) / state.size[0]
+            feature = (_turned(state.moving, state.turns[which], at) + state.starts[which, at]) / state.size[0]
             centres = graphs.postures[dimension][graphs.cluster_postures[cluster] :]
             for posture in range(len(gaps)):
                 gaps[posture] += (feature - centres[posture]) * (feature - centres[posture])
@@ -155,12 +174,18 @@ def answer(graphs: Graphs, state: Hypotheses, which: int, ended: bool, out: Floa
         most = max(most, spreads[part])
     for part in range(PARTS):  # equation 1
         relevance |= int(spreads[part] > graphs.settings[0] * most) << part
+    whole_body, best = graphs.nearest.shape[1] - 1, NEVER
     for gesture in range(len(out)):
         out[gesture] = NEVER
-    for graph in range(len(graphs.graphs)):
+    for graph in range(len(graphs.graphs)):  # those of the whole body come last, one for each gesture that has any
         cluster, gesture, first, stop = graphs.graphs[graph]
-        for node in range(first, stop if graphs.nearest[relevance, cluster] else first):
-            out[gesture] = min(out[gesture], (state.costs[which, node] + ended * graphs.node_costs[1, node]) / length)
+        cost = NEVER
+        for node in range(first, stop if cluster == whole_body or graphs.nearest[relevance, cluster] else first):
+            cost = min(cost, (state.costs[which, node] + ended * graphs.node_costs[1, node]) / length + 1e-6)
+        if cluster == whole_body:
+            out[gesture] = cost * min(out[gesture] / best, _WORST_VERDICT)
+        else:
+            out[gesture], best = min(out[gesture], cost), min(best, cost)
     return math.sqrt(most) / state.size[0]
 
 

@@ -6,7 +6,7 @@ from itertools import product
 
 import msgspec
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import Floats, Layout
@@ -24,10 +24,11 @@ from gestured_models.scoring import Counts, Scores
 from gestured_models.validation import Event, expected, folds_of
 
 RELEVANCE_THRESHOLDS = (0.15, 0.07, 0.3)  # η; of equally good values, the first is taken
-WEIGHTS = (3.0, 1.0, 10.0)  # C
+WEIGHTS = (30.0, 10.0)  # C
 _THRESHOLDS = (0.5, 0.35, 0.65, 0.2, 0.8)
 _MOST_SAMPLES = 80  # of a gesture; the model keeps them, so that an action can be added later
 _LEAD = 20  # steps kept from before a performance, for the longest time scale
+_THREADS = ThreadpoolController()
 _MOST_VALIDATED = 3600  # seconds of recordings on which the thresholds are tried
 
 
@@ -56,7 +57,7 @@ def learn(samples: Sequence[Sample], design: Design, kept: Arrays | None = None)
     """Clusters that are in `kept` are not learnt again. The model can classify, but not yet follow a stream."""
     clusters = sort_into_clusters(samples, design.parts, design.threshold)
     arrays = dict(kept or {})
-    with threadpool_limits(1):  # the problems are small
+    with _THREADS.limit(limits=1):  # the problems are small
         for code, members in clusters.items():
             if f"{code}.postures" not in arrays:
                 learnt = learn_cluster(code, members, design.layout, design.parts, design.lags, design.seed)
@@ -83,11 +84,13 @@ def final_costs(model: Model, samples: Sequence[Sample], weight: float) -> tuple
 def tuned(halves: Sequence[Sequence[Sample]], design: Design, thresholds: Sequence[float] = RELEVANCE_THRESHOLDS) -> Design:
     """Section 4.2: each half is classified by graphs learnt from the other."""
     right = dict.fromkeys(product(thresholds, WEIGHTS), 0)
-    for threshold, (taught, tested) in product(thresholds, (halves, halves[::-1]) if all(halves) else ()):
-        model = learn(taught, replace(design, threshold=threshold))
-        for weight in WEIGHTS:
-            answers = final_costs(model, tested, weight)[0].argmin(axis=1)
-            right[threshold, weight] += int((answers == [sample.gesture for sample in tested]).sum())
+    for taught, tested in (halves, halves[::-1]) if all(halves) else ():
+        whole_body = dict(learn(taught, replace(design, threshold=0)).arrays)  # the same for every η
+        for threshold in thresholds:
+            model = learn(taught, replace(design, threshold=threshold), whole_body)
+            for weight in WEIGHTS:
+                answers = final_costs(model, tested, weight)[0].argmin(axis=1)
+                right[threshold, weight] += int((answers == [sample.gesture for sample in tested]).sum())
     threshold, weight = max(right, key=right.__getitem__)
     return replace(design, threshold=threshold, weight=weight)
 

@@ -16,7 +16,9 @@ from gestured_models.sss.takes import Performance
 
 _BOTH_ARMS = slice(ELBOW, HAND + 2)
 _BRISK_LEAD = 30  # ticks; people who are used to a gesture that takes longer than this speed it up
+_HURRY = 0.8  # how much of the way to that lead, at most, on a log scale
 _PAUSES = 0.2  # the share of copies that stop for a moment
+_LEAD_IN = 45  # ticks of the performance before, in a copy that follows one
 _BLEND = 6  # ticks in which one performance fades into the next
 
 _LOOSENESS = np.full((len(AT_REST), 1), 0.13, np.float32)  # radians by which each bone's direction varies
@@ -34,7 +36,7 @@ def retimed(rng: Generator, bones: Floats, classes: Classes, lead: float, recipe
     """At a tempo that drifts, sometimes with a pause where the limbs turn round."""
     if not recipe.tempo:
         return bones, classes
-    hurry = recipe.hurry * rng.random() * np.log(max(lead / _BRISK_LEAD, 1))
+    hurry = _HURRY * rng.random() * np.log(max(lead / _BRISK_LEAD, 1))
     rates = np.exp(hurry + recipe.tempo * (0.8 * rng.normal() + 0.6 * wander(rng, 2 * len(bones) + 1, 25))).clip(0.5, 2.6)
     if rng.random() < _PAUSES and len(bones) > 30:
         speed = smoothed(np.abs(np.diff(bones[:, [*ARMS[0], *ARMS[1], FOOT, FOOT + 1]], axis=0)).sum(axis=(1, 2)), 3)
@@ -97,7 +99,7 @@ def spliced(rng: Generator, piece: Piece, performance: Performance, other: Piece
     """Straight after another performance, with no rest between them."""
     cut = int(earlier.point + (earlier.end - earlier.point) * rng.uniform(0.5, 1))
     first = int(performance.start + (performance.point - performance.start) * rng.uniform(0, 0.25))
-    lead_in, bones = other.bones[max(0, cut - 45) : cut + 1].copy(), piece.bones[first:]
+    lead_in, bones = other.bones[: cut + 1][-_LEAD_IN:].copy(), piece.bones[first:]
     lead_in[:, TORSO] += bones[0, TORSO] - lead_in[-1, TORSO]
     bones = lead_in[-1] + _ramp(len(bones), -1, _BLEND) * (bones - lead_in[-1])
     classes = np.concatenate([np.full((len(lead_in), 2), UNTAUGHT), piece.classes[first:]])

@@ -10,7 +10,7 @@ from gestured_drivers.skeleton import Floats
 from gestured_models.scoring import Counts, Scores, match
 
 # The log-odds of an event being right, as slope and intercept of the margin, where no data says otherwise.
-USUAL = (4.0, 1.5)
+USUAL = (5.0, 1.0)
 _TRUST_IN_USUAL = (1.0, 4.0, 6.0)  # the prior's precision for the slope, the intercept, and a gesture's own part of that
 _USUAL_F, _USUAL_F_WEIGHT = 0.8, 10  # a gesture is taken to have scored this on so many more examples
 

@@ -1,14 +1,16 @@
-"""Sorts performances into chains, one for each gesture and side, and finds each chain's mirror image."""
+"""Sorts performances into chains, one for each gesture, style and side, and finds each chain's mirror image."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import Floats
 from gestured_models.method import Side
 from gestured_models.sss.motion import at_ticks
+from gestured_models.sss.recipe import Recipe
 from gestured_models.sss.takes import Performance, Take, outline
 
 UNKNOWN = -1  # as a chain: too like a gesture to be taught as background, too unlike to be taught as one
@@ -19,6 +21,7 @@ _ALIKE = 0.75  # two shapes count as one if they differ by less than this share 
 _ONE_SIDED = 0.95  # from this unlikeness on, a gesture's mirror image is plainly something else
 _MINORITY = 0.04  # the share of examples from which a second side is meant, and no slip of the labels
 _PLAINLY = 0.5  # the log of how much nearer it is to one side's shape than to the other's
+_LEAST_OF_A_STYLE = 4  # performances
 _MOMENTS = 12
 _SHORTEST_CYCLE, _LONGEST_CYCLE_SEARCH = 8, 300  # ticks
 _ENOUGH_VOTES = 30
@@ -56,7 +59,7 @@ def _is_cyclic(outlined: Floats) -> bool:
     speeds = np.linalg.norm(velocities, axis=1) + 1e-6
     brisk = speeds > 0.3 * np.quantile(speeds, 0.9)
     heading = (velocities @ velocities.T) / np.outer(speeds, speeds)
-    apart = cdist(poses, poses)
+    apart = np.linalg.norm(poses[:, None] - poses, axis=2)
     turned_back = np.minimum.accumulate(np.where(np.tri(len(poses), dtype=bool), 1, heading), axis=1) < -0.3
     again = turned_back & (heading > 0.8) & (apart < 3 * np.minimum.outer(speeds, speeds)) & np.outer(brisk, brisk)
     return bool((again | again.T).any(axis=1).sum() > 0.3 * brisk.sum())
@@ -90,56 +93,83 @@ def _leading_side(shape: Floats) -> Side:
     return "left" if left > right else "right"
 
 
-def _sides(shapes: Floats, either_side: bool) -> tuple[list[Side], Floats]:
-    """Each performance's side, and the typical shape on the right."""
+def _sides(shapes: Floats, either_side: bool) -> list[Side]:
     flipped = np.array([_leading_side(shape) == "left" for shape in shapes])
     typical = np.where(flipped[:, None, None, None], mirrored_shape(shapes), shapes).mean(axis=0)
     if unlikeness(typical, mirrored_shape(typical)) < _ALIKE:
-        return ["both"] * len(shapes), shapes.mean(axis=0)
+        return ["both"] * len(shapes)
     leftness = np.log(unlikeness(shapes, typical) + 1e-3) - np.log(unlikeness(mirrored_shape(shapes), typical) + 1e-3)
     # An example leaves the side of the others only if it plainly shows the opposite one.
     flipped = leftness > (0 if either_side else -np.sign(np.median(leftness)) * _PLAINLY)
-    return ["left" if flip else "right" for flip in flipped], typical
+    return ["left" if flip else "right" for flip in flipped]
 
 
-def sort_into_chains(
-    takes: Sequence[Take], either_side: frozenset[str], upper_only: bool
-) -> tuple[list[Take], list[Chain]]:
+def _styles(shapes: Floats, recipe: Recipe) -> NDArray[np.int64]:
+    """(performances,) 0 or 1: people draw an X from the left or from the right, and one class cannot be both."""
+    moves = _movement(shapes).reshape(len(shapes), -1)
+    moves = moves / (np.linalg.norm(moves, axis=1, keepdims=True) + 1e-6)
+    centred = moves - moves.mean(axis=0)
+    second = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1] > 0
+    for _ in range(5):
+        if min(second.sum(), (~second).sum()) < max(_LEAST_OF_A_STYLE, _MINORITY * len(shapes)):
+            return np.zeros(len(shapes), np.int64)
+        second = np.linalg.norm(moves - moves[second].mean(axis=0), axis=1) < np.linalg.norm(moves - moves[~second].mean(axis=0), axis=1)
+    distinct = 0 < second.sum() < len(second) and unlikeness(shapes[second].mean(axis=0), shapes[~second].mean(axis=0)) > recipe.styles
+    return (second & distinct).astype(np.int64)
+
+
+class _Example(NamedTuple):
+    performance: Performance
+    shape: Floats
+    cyclic: bool | None  # None if it was not looked at
+
+
+def _chains_of(examples: Sequence[_Example], first: int, either_side: bool, recipe: Recipe) -> tuple[list[Chain], list[int]]:
+    """One gesture's chains, which will be numbered from `first`, and each example's."""
+    shapes = np.array([each.shape for each in examples])
+    sides = _sides(shapes, either_side)
+    kept: list[Side] = sorted({side for side in sides if sides.count(side) >= _MINORITY * len(sides)})
+    kept = ["left", "right"] if either_side and kept != ["both"] else kept
+    shapes = np.array([mirrored_shape(shape) if side == "left" else shape for shape, side in zip(shapes, sides, strict=True)])
+    styles, chains = _styles(shapes, recipe), []
+    for style in range(styles.max() + 1):
+        own = [each for each, its in zip(examples, styles, strict=True) if its == style]
+        typical = shapes[styles == style].mean(axis=0)
+        lead = float(np.median([each.performance.point - each.performance.start for each in own]))
+        votes = [each.cyclic for each in own if each.cyclic is not None]
+        for index, side in enumerate(kept):
+            mirror = first + (style + 1) * len(kept) - 1 - index
+            if len(kept) == 1 and side != "both":
+                mirror = UNKNOWN if unlikeness(typical, mirrored_shape(typical)) < _ONE_SIDED else NO_GESTURE
+            shape = mirrored_shape(typical) if side == "left" else typical
+            chains.append(Chain(own[0].performance.gesture, side, mirror, lead, shape, 2 * sum(votes) >= max(len(votes), 1)))
+    return chains, [first + style * len(kept) + kept.index(side) if side in kept else UNKNOWN for side, style in zip(sides, styles.tolist(), strict=True)]
+
+
+def sort_into_chains(takes: Sequence[Take], either_side: frozenset[str], upper_only: bool, recipe: Recipe) -> tuple[list[Take], list[Chain]]:
     """The takes again, with each performance's chain set; and the chains, by gesture in name order."""
-    shapes: dict[str, dict[Performance, Floats]] = {}
-    cyclic: dict[str, list[bool]] = {}
-    for take in takes:
-        outlined = outline(take.bones, upper_only) if take.performances else take.bones
+    examples: dict[str, list[_Example]] = {}
+    for take in (take for take in takes if take.performances):
+        outlined = outline(take.bones, upper_only)
         for performance in take.performances:
-            shapes.setdefault(performance.gesture, {})[performance] = shape_of(outlined, performance)
-            votes = cyclic.setdefault(performance.gesture, [])
-            if len(votes) < _ENOUGH_VOTES or performance is take.performances[0]:
-                votes.append(_is_cyclic(outlined[int(performance.start) : int(performance.end) + 1]))
+            own = examples.setdefault(performance.gesture, [])
+            looked_at = len(own) < _ENOUGH_VOTES or performance is take.performances[0]
+            cyclic = _is_cyclic(outlined[int(performance.start) : int(performance.end) + 1]) if looked_at else None
+            own.append(_Example(performance, shape_of(outlined, performance), cyclic))
     chains: list[Chain] = []
     chain_of: dict[Performance, int] = {}
-    for gesture, examples in sorted(shapes.items()):
-        sides, typical = _sides(np.array(list(examples.values())), gesture in either_side)
-        kept: list[Side] = sorted({side for side in sides if sides.count(side) >= _MINORITY * len(sides)})
-        if gesture in either_side and kept != ["both"]:
-            kept = ["left", "right"]
-        lead = float(np.median([one.point - one.start for one in examples]))
-        first = len(chains)
-        for one, side in zip(examples, sides, strict=True):
-            chain_of[one] = first + kept.index(side) if side in kept else UNKNOWN
-        for index, side in enumerate(kept):
-            mirror = first + len(kept) - 1 - index if len(kept) == 2 or side == "both" else NO_GESTURE
-            if mirror == NO_GESTURE and unlikeness(typical, mirrored_shape(typical)) < _ONE_SIDED:
-                mirror = UNKNOWN
-            shape = mirrored_shape(typical) if side == "left" else typical
-            chains.append(Chain(gesture, side, mirror, lead, shape, bool(np.mean(cyclic[gesture]) >= 0.5)))
-    return [
-        replace(take, performances=tuple(replace(one, chain=chain_of[one]) for one in take.performances))
-        for take in takes
-    ], _with_mirrors(chains)
+    for gesture, own in sorted(examples.items()):
+        added, numbers = _chains_of(own, len(chains), gesture in either_side, recipe)
+        chains += added
+        chain_of.update(zip((each.performance for each in own), numbers, strict=True))
+    numbered = [replace(take, performances=tuple(replace(one, chain=chain_of[one]) for one in take.performances)) for take in takes]
+    return numbered, _with_mirrors(chains)
 
 
 def _with_mirrors(chains: list[Chain]) -> list[Chain]:
     """A one-sided gesture's mirror image is background, unless it is another gesture: swipe left and right."""
+    if not chains:
+        return []
     shapes = np.array([chain.shape for chain in chains])
     apart = np.array([unlikeness(shapes, mirrored_shape(shape)) for shape in shapes])
     np.fill_diagonal(apart, np.inf)

@@ -20,15 +20,18 @@ HEAD, NECK, SHOULDER, ELBOW, HAND, TORSO, HIP, KNEE, FOOT = (
     )
 )
 
-# Vectors of three channels each. Those up to FOOT_VELOCITY come as left, then right.
+# Vectors of three channels each. Those up to STROKE come as left, then right.
 UPPER_ARM, FOREARM, REACH, HAND_VELOCITY, HAND_FROM_HEAD, THIGH, SHIN, STRIDE, FOOT_VELOCITY = range(0, 18, 2)
-SPINE, NOD, SHOULDER_LINE, HAND_GAP, FOOT_GAP, TRAVEL, VELOCITY, HAND_DISTANCES, SPEEDS = range(18, 27)
-HAND_COURSE, STROKE, GAIT = 27, 29, 31
+HAND_COURSE, STROKE = 18, 20  # where a hand is heading, and where it is from where it lately was, at any size
+SPINE, NOD, SHOULDER_LINE, HAND_GAP, FOOT_GAP, TRAVEL, VELOCITY = range(22, 29)
+HAND_DISTANCES, SPEEDS, GAIT = range(29, 32)  # three lengths each, which have no sign
 VECTORS = 32
-LOWER_BODY = frozenset((*range(THIGH, SPINE), SPINE, FOOT_GAP, GAIT))
+LOWER_BODY = frozenset((*range(THIGH, HAND_COURSE), SPINE, FOOT_GAP, GAIT))
 
 _TURN_RATE = 1 / 40  # a tick, at which the frame follows the shoulders: a punch's twist stays visible
 _DRIFT_RATE = 1 / 45  # a tick, at which the body's usual place follows it
+_STROKE_RATE = 0.12  # a tick, at which a hand's recent place follows it
+_SLOW, _SMALL = 0.2, 0.15  # below these a hand's course and stroke fade to 0, so that noise has no direction
 _SHORTEST_BONE = 0.02  # metres; a shorter one was never seen, and is taken to be at rest
 _ARM = 0.52  # metres; the unit of travel, for someone whose shoulders and arms are of the usual size
 _SHOULDER_WIDTH, _HEAD_HEIGHT, _HIP_WIDTH = 0.65, 0.5, 0.22  # in arm lengths; hips in leg lengths
@@ -40,7 +43,7 @@ class Posture(NamedTuple):
 
     vectors: Floats  # (VECTORS, 3) the result
     channels: Floats  # (3 * VECTORS,) the same memory
-    slow: Floats  # (3, 3) the heading of the shoulders, the body's usual place, its size
+    slow: Floats  # (5, 3) the heading of the shoulders, the body's usual place, its size, each hand's recent place
     recent: Floats  # (2, 5, 3) hands, feet and neck at the last two ticks
 
 
@@ -111,6 +114,12 @@ def measure(state: Posture, pose: Floats, age: int) -> None:
         _change(v[HAND_VELOCITY + side], state.recent, side, v[REACH + side], age)
         _change(v[FOOT_VELOCITY + side], state.recent, 2 + side, v[STRIDE + side], age)
     _travel(state, pose, age, cos, sin, size / (2 + _SHOULDER_WIDTH))
+    _derive(v, slow, age)
+
+
+@inner_kernel
+def _derive(v: Floats, slow: Floats, age: int) -> None:
+    """The vectors that follow from the others."""
     for axis in range(3):
         v[HAND_GAP, axis] = v[HAND_FROM_HEAD + 1, axis] - v[HAND_FROM_HEAD, axis]
         v[FOOT_GAP, axis] = v[STRIDE + 1, axis] - v[STRIDE, axis] + _HIP_WIDTH * v[SHOULDER_LINE, axis]
@@ -121,10 +130,10 @@ def measure(state: Posture, pose: Floats, age: int) -> None:
         v[SPEEDS, axis] = _length(v[moving, 0], v[moving, 1], v[moving, 2])
     for side in range(2):
         for axis in range(3):
-            v[HAND_COURSE + side, axis] = v[HAND_VELOCITY + side, axis] / (v[SPEEDS, side] + 0.2)
-            slow[3 + side, axis] += (0.12 if age else 1.0) * (v[REACH + side, axis] - slow[3 + side, axis])
+            v[HAND_COURSE + side, axis] = v[HAND_VELOCITY + side, axis] / (v[SPEEDS, side] + _SLOW)
+            slow[3 + side, axis] += (_STROKE_RATE if age else 1.0) * (v[REACH + side, axis] - slow[3 + side, axis])
             v[STROKE + side, axis] = v[REACH + side, axis] - slow[3 + side, axis]
-        size = _length(v[STROKE + side, 0], v[STROKE + side, 1], v[STROKE + side, 2]) + 0.15
+        size = _length(v[STROKE + side, 0], v[STROKE + side, 1], v[STROKE + side, 2]) + _SMALL
         for axis in range(3):
             v[STROKE + side, axis] /= size
     v[GAIT, 0] = _length(v[TRAVEL, 0], 0.0, v[TRAVEL, 2])

@@ -15,11 +15,14 @@ from gestured_drivers.skeleton import Floats
 from gestured_models.compiled import inner_kernel, kernel
 from gestured_models.following import NO_GESTURE, Verdict, new_verdict
 
-GESTURE, SIDE, CYCLIC = range(3)  # the columns of `Chains.table`
+# The columns of `Chains.table`. POINT is the phase in which a chain fires. An OLDER chain was trained without
+# knowledge of those added since, which did know of it; so it is believed only as far as they claim nothing.
+GESTURE, SIDE, CYCLIC, POINT, OLDER = range(5)
 CERTAIN = 0.75  # the probability at which a gesture fires, at the default sensitivity
 
 # Probabilities of a tick.
 _ENTER, _AGAIN, _GIVE_UP = 0.08, 0.12, 4e-4  # from background; from a last phase, as a share of that; back to it
+_REPEAT = 0.3  # from a gesture's own way back into its first phase, and half that into its second: a double punch
 _SKIP, _LATE_ENTRY = 2e-3, 1e-4  # a phase is missed; the first one is
 _LINGER = 0.45  # a last phase is left this much more slowly than its length says
 _FLOOR = 0.06  # of a tick's likelihoods, against the best one: no single tick can rule anything out
@@ -32,10 +35,9 @@ _SHOWN, _STILL_SHOWN = 0.5, 0.2  # the probability from which progress is report
 
 
 class Chains(NamedTuple):
-    table: NDArray[np.int64]  # (chains, 3) a gesture of NO_GESTURE competes but never fires
+    table: NDArray[np.int64]  # (chains, 5) a gesture of NO_GESTURE competes but never fires
     leave: Floats  # (chains, phases) the probability a tick of moving on
     fade: Floats  # (chains,) the rate at which the margin forgets
-    point: int  # the phase that holds the action point
     calibration: Floats  # (gestures, 2) from the margin to the log-odds of an event being right: slope, intercept
     thresholds: Floats  # (gestures,) confidence
     certain: Floats  # (gestures,) probability
@@ -59,21 +61,24 @@ def new_filter(chains: Chains) -> Filter:
     return Filter(*grids, np.ones(1, np.float32), np.zeros_like(chains.fade), np.zeros_like(chains.fade), np.zeros((len(chains.certain), 3), np.float32))
 
 
-def rates_of(durations: Floats, point: int) -> tuple[Floats, Floats]:
+def rates_of(durations: Floats, table: NDArray[np.int64]) -> tuple[Floats, Floats]:
     """`Chains.leave` and `Chains.fade`, from (chains, phases) usual ticks."""
     leave = np.minimum(1 / durations, 0.7).astype(np.float32)
     leave[:, -1] *= _LINGER
-    return leave, np.minimum(1 / (0.7 * durations[:, : point + 1].sum(axis=1)), 1).astype(np.float32)
+    return leave, np.minimum(1 / (0.7 * durations.cumsum(axis=1)[np.arange(len(table)), table[:, POINT]]), 1).astype(np.float32)
 
 
 @inner_kernel
 def _weigh(chains: Chains, state: Filter, afresh: bool) -> float:
     """Updates the margins, and turns the log-odds into likelihoods. Returns that of background."""
     values, top, second, leader = state.likelihoods, np.float32(0), np.float32(0), NO_GESTURE - 1
-    for chain in range(len(values)):
-        best = values[chain, 0]
-        for phase in range(1, values.shape[1]):
+    claimed = np.float32(0)
+    for chain in range(len(values) - 1, -1, -1):  # the older chains are the first
+        best = np.float32(-np.inf)
+        for phase in range(values.shape[1]):
+            values[chain, phase] -= claimed if chains.table[chain, OLDER] else np.float32(0)
             best = max(best, values[chain, phase])
+        claimed = claimed if chains.table[chain, OLDER] else max(claimed, best)
         state.best[chain], gesture = best, chains.table[chain, GESTURE]
         if gesture != leader:
             second = max(second, min(top, best))
@@ -109,7 +114,8 @@ def _predict_and_update(chains: Chains, state: Filter, background_likelihood: fl
     total = state.background[0] = (background + returning) * (background_likelihood + _FLOOR)
     for chain in range(len(leave)):
         # What flows into each phase from the one before and, with a skip, from the one before that.
-        flow, far, flow_aged, far_aged, flow_spent, far_spent = ready * _ENTER, ready * _ENTER * _LATE_ENTRY, 0.0, 0.0, 0.0, 0.0
+        entering, again = _ENTER * ready, 0 if chains.table[chain, CYCLIC] else _REPEAT * _past(spent, chain, chains.table[chain, POINT] + 1)
+        flow, far, flow_aged, far_aged, flow_spent, far_spent = entering + again, entering * _LATE_ENTRY + again / 2, 0.0, 0.0, 0.0, 0.0
         for phase in range(last + 1):
             go, likelihood = leave[chain, phase], state.likelihoods[chain, phase]
             was, was_aged, was_spent = fresh[chain, phase], aged[chain, phase], spent[chain, phase]
@@ -147,9 +153,9 @@ def _judge(chains: Chains, state: Filter, verdict: Verdict) -> int:
     for chain in range(len(chains.table)):
         gesture = chains.table[chain, GESTURE]
         if gesture != NO_GESTURE:
-            under_way = _past(state.fresh, chain, min(1, chains.point))
-            reached[gesture, 2] = chain if under_way > reached[gesture, 1] / 2 + under_way / 2 else reached[gesture, 2]
-            reached[gesture, 0] += _past(state.fresh, chain, chains.point)
+            under_way = _past(state.fresh, chain, min(1, chains.table[chain, POINT]))
+            reached[gesture, 2] = chain if under_way > reached[gesture, 1] else reached[gesture, 2]
+            reached[gesture, 0] += _past(state.fresh, chain, chains.table[chain, POINT])
             reached[gesture, 1] += under_way
     for gesture in range(len(reached)):
         chain, score, progress = int(reached[gesture, 2]), 0.0, 0.0

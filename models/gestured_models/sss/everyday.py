@@ -10,14 +10,15 @@ from gestured_models.sss.motion import ARMS, AT_REST, LEGS, at_ticks, smoothed, 
 
 # Where a right hand goes, from its shoulder in arm lengths (x outwards, y up, z behind): centre, spread, share.
 _HAND_PLACES = (
-    ((0.10, -0.95, -0.10), 0.08, 0.22),  # hanging
-    ((-0.10, -0.65, -0.50), 0.16, 0.26),  # on the lap, or a table
-    ((-0.20, -0.25, -0.50), 0.16, 0.20),  # holding something
-    ((-0.25, 0.18, -0.35), 0.11, 0.13),  # at the mouth
+    ((0.10, -0.95, -0.10), 0.08, 0.21),  # hanging
+    ((-0.10, -0.65, -0.50), 0.16, 0.25),  # on the lap, or a table
+    ((-0.20, -0.25, -0.50), 0.16, 0.19),  # holding something
+    ((-0.25, 0.18, -0.35), 0.11, 0.12),  # at the mouth
     ((-0.08, 0.28, -0.18), 0.10, 0.06),  # at the ear
     ((0.20, -0.55, -0.45), 0.33, 0.11),  # reaching for something
-    ((0.20, 0.00, -0.30), 0.55, 0.02),  # anywhere
+    ((0.20, 0.00, -0.30), 0.55, 0.06),  # anywhere
 )
+_LOUNGING = 0.25  # the share of people who do not sit straight
 _LENGTHS = np.linalg.norm(AT_REST, axis=1)
 
 
@@ -70,6 +71,11 @@ def everyday(rng: Generator, ticks: int) -> Floats:
     doing = np.eye(3, dtype=np.float32)[rng.choice(3, int(schedule[-1]) + 2, p=(0.4, 0.42, 0.18))]
     _, seated, walking = at_ticks(doing, schedule).T
     _legs(rng, bones, seated, walking)
+    lounging = rng.random() < _LOUNGING
+    if lounging:  # sideways on a sofa, or with crossed legs
+        for leg in LEGS:
+            aside = 0.7 * rng.normal() + 0.4 * wander(rng, ticks, rng.uniform(10, 50), 2)
+            bones[:, leg, 0] += seated[:, None] * aside * _LENGTHS[leg]
 
     right = _arm(rng, ticks)
     left = right + 0.03 * wander(rng, ticks, 30, 2, 3) if rng.random() < 0.3 else _arm(rng, ticks)
@@ -78,7 +84,7 @@ def everyday(rng: Generator, ticks: int) -> Floats:
     # People lean forward to sit down and to get up.
     lean = rng.uniform(0.2, 0.9) * 4 * seated * (1 - seated) + seated * rng.normal(-0.05, 0.25)
     lean += rng.exponential(0.08) * wander(rng, ticks, 40)
-    tilt = rng.exponential(0.07) * wander(rng, ticks, 40) + seated * rng.normal(0, 0.1)
+    tilt = rng.exponential(0.07) * wander(rng, ticks, 40) + seated * rng.normal(0, 0.5 if lounging else 0.1)
     spine = _unit(np.stack([np.sin(tilt), np.cos(lean) * np.cos(tilt), -np.sin(lean)], axis=1))
     bones[:, NECK] = spine * _LENGTHS[NECK]
     bones[:, HEAD] = _unit(spine + 0.15 * wander(rng, ticks, 40, 3)) * _LENGTHS[HEAD]

@@ -13,7 +13,7 @@ from gestured_models.following import NO_GESTURE, SIDES
 from gestured_models.linear import by_slot
 from gestured_models.model import Model
 from gestured_models.sss.channels import VECTORS
-from gestured_models.sss.decoder import CYCLIC, GESTURE, SIDE
+from gestured_models.sss.decoder import CYCLIC, GESTURE, OLDER, POINT, SIDE
 from gestured_models.sss.features import Extractor
 
 Arrays = dict[str, NDArray[Any]]
@@ -49,10 +49,10 @@ def extractor_of(model: Model) -> Extractor:
 def parameters_of(model: Model) -> Parameters:
     extractor, gestures = extractor_of(model), len(model.gestures)
     durations = model.array("durations", "<f4", None, None)
-    table, point = model.array("table", "<i8", len(durations), 3), model.description.parameters.get("point")
-    model.require(durations.size and durations.min() >= 1 and isinstance(point, int) and 0 <= point < durations.shape[1], "phases")
+    table = model.array("table", "<i8", len(durations), OLDER + 1)
+    model.require(durations.size and durations.min() >= 1 and set(table[:, POINT].tolist()) <= set(range(durations.shape[1])), "phases")
     model.require(set(table[:, GESTURE].tolist()) - {NO_GESTURE} == set(range(gestures)), "gestures")
-    model.require(set(table[:, SIDE].tolist()) <= set(range(len(SIDES))) and set(table[:, CYCLIC].tolist()) <= {0, 1}, "chains")
+    model.require(set(table[:, SIDE].tolist()) <= set(range(len(SIDES))) and set(table[:, [CYCLIC, OLDER]].ravel().tolist()) <= {0, 1}, "chains")
     return Parameters(
         extractor,
         model.array("weights", "|i1", durations.size, len(extractor.dictionary.slots)),
@@ -79,7 +79,8 @@ def combined(base: Model, added: Model) -> Model:
     table = added.arrays["table"].copy()
     table[:, GESTURE] = places[table[:, GESTURE]]
     own = {**added.arrays, "table": table, "calibration": added.arrays["calibration"][places >= len(base.gestures)]}
-    arrays = {**base.arrays, **{name: np.concatenate([base.arrays[name], own[name]]) for name in Parameters._fields[1:]}}
+    arrays = {**base.arrays, **{name: np.concatenate([base.arrays[name], own[name]]) for name in (*Parameters._fields[1:], "typical", "clip_weights", "clip_scales", "clip_bias")}}
+    arrays["table"][: len(base.arrays["table"]), OLDER] = 1
     return Model(msgspec.structs.replace(added.description, gestures=tuple(gestures.values()), joints=base.description.joints), arrays)
 
 

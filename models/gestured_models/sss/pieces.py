@@ -3,6 +3,7 @@
 Class 0 is background, and each chain has one class for each of its phases after that.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +19,9 @@ from gestured_models.sss.takes import Performance, Take
 Classes = NDArray[np.int64]
 
 BACKGROUND, UNTAUGHT = 0, -1
-LONGEST_LEAD = 75  # ticks before the point that are cut into phases; what comes earlier is left untaught
+_LONGEST_LEAD = 75  # ticks before the point that are cut into phases; what comes earlier is left untaught
+_PHASED = 0.87  # the share of that which is; a performance's very beginning looks like anything
+_WIDEST, _EARLY = 12, 4  # ticks of the phase that holds the point, and by which it begins before the point
 _CONTEXT = 40  # ticks before a piece, for the templates to match into
 _MARGIN = 20  # ticks around a performance that go with it
 _LONGEST = 300  # ticks of a piece of background
@@ -60,11 +63,11 @@ def classes_of(take: Take, chains: Sequence[Chain], recipe: Recipe) -> Classes:
 def _edges(performance: Performance, chain: Chain, recipe: Recipe) -> NDArray[np.float64]:
     lead = performance.point - performance.start
     if performance.pointed:  # people who mark points are less careful about starts
-        lead = lead ** (1 - recipe.lead) * chain.lead**recipe.lead
-    lead = min(lead, LONGEST_LEAD)
-    width = min(lead / recipe.before, recipe.widest)
-    due = performance.point - min(width / 2, recipe.early)  # so that the decoder has seen enough by the point
-    first = performance.point - lead * recipe.span
+        lead = math.sqrt(lead * chain.lead)
+    lead = min(lead, _LONGEST_LEAD)
+    width = min(lead / recipe.before, _WIDEST)
+    due = performance.point - min(width / 2, _EARLY)  # so that the decoder has seen enough by the point
+    first = performance.point - lead * _PHASED
     end = max(performance.end + 1, due + 2 * width)
     return np.append(np.linspace(first, due, recipe.before), np.linspace(due + width, end, recipe.after + 1))
 

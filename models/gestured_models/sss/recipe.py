@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Recipe:
-    before: int = 3  # phases up to the action point, which the last of them is centred on
+    before: int = 3  # phases up to the action point; the last of them holds it
     after: int = 3  # phases after it
     templates: tuple[tuple[int, int], ...] = ((6, 16), (18, 60))  # rows, and the ticks of movement that they span
     clusters: int = 6  # templates of each length for each channel
@@ -19,14 +19,5 @@ class Recipe:
     splice: float = 0.2  # the share that is made to follow another at once
     noise: float = 0.4  # added to the whitened features
     tie: float = 1.0  # how strongly the phases of one gesture share their weights
-    point_share: float = 0.6  # how far through a performance its point is, if none is given
-    samples: int = 150_000  # at most
-    epochs: float = 8
-    hurry: float = 0.8
-    alpha: float = 0.7
-    gain: float = 10.0
-    background: float = 0.3
-    lead: float = 0.5
-    early: float = 4
-    widest: float = 12
-    span: float = 0.87
+    styles: float = 0.8  # the unlikeness from which two ways of doing a gesture get a chain each
+    waiting: bool = True  # a gesture that begins like another may fire a phase later

@@ -16,14 +16,15 @@ from gestured_models.method import Follower
 from gestured_models.model import Model
 from gestured_models.poses import stretches
 from gestured_models.sss.channels import Posture, measure, new_posture
+from gestured_models.sss.clips import prepare_classifier
 from gestured_models.sss.decoder import CERTAIN, GESTURE, Chains, Filter, decode, new_filter, rates_of
 from gestured_models.sss.features import Extractor, Features, compress, features_of
 from gestured_models.sss.parameters import parameters_of
 
+__all__ = ["prepare", "prepare_classifier"]
+
 # A threshold that is lower by one in log-odds also raises a gesture's phases by this much, and fires sooner.
 _EAGERNESS, _SOONER = 0.1, 0.05
-_LEAD_IN = 20  # ticks of standing still before a clip, as in training
-_CLIP_SHARPNESS = 0.3
 
 
 class State(NamedTuple):
@@ -62,11 +63,11 @@ def _log_odds(probabilities: Floats) -> Floats:
 
 
 def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Follower]:
-    own, point = parameters_of(model), int(model.description.parameters["point"])
+    own = parameters_of(model)
     eagerness = _log_odds(np.array([each.threshold for each in model.description.gestures], np.float32)) - _log_odds(thresholds)
     bias = own.bias + np.append(_EAGERNESS * eagerness, np.float32(0))[own.table[:, GESTURE]].repeat(own.durations.shape[1])
     certain = (CERTAIN - _SOONER * eagerness).clip(0.55, 0.95).astype(np.float32)
-    chains = Chains(own.table, *rates_of(own.durations, point), point, own.calibration, thresholds, certain)
+    chains = Chains(own.table, *rates_of(own.durations, own.table), own.calibration, thresholds, certain)
     dictionary = own.extractor.dictionary
     weights = by_slot(dictionary, own.weights)
 
@@ -75,35 +76,3 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Follower]:
         return State(new_posture(), own.extractor, new_sweep(dictionary), features, weights, sums, own.scales, bias, state.likelihoods.reshape(-1), chains, state)
 
     return follower_maker(NITE, len(thresholds), new_state)
-
-
-def prepare_classifier(model: Model) -> Callable[[Recording], Floats | None]:
-    own = parameters_of(model)
-    weights = (by_slot(own.extractor.dictionary, own.weights) * own.scales[:, None]).T
-
-    def probabilities(clip: Recording) -> Floats | None:
-        if not (found := stretches(clip, NITE)):
-            return None
-        poses = np.concatenate([found[0].poses[:1].repeat(_LEAD_IN, axis=0), *(stretch.poses for stretch in found)])
-        log_odds = (features_of(own.extractor, poses)[_LEAD_IN:] @ weights + own.bias).reshape(-1, *own.durations.shape)
-        by_gesture = np.full(len(model.gestures) + 1, -np.inf)  # the last is for NO_GESTURE
-        np.maximum.at(by_gesture, own.table[:, GESTURE], _evidence(log_odds))
-        odds = np.exp(_CLIP_SHARPNESS * (by_gesture[:NO_GESTURE] - by_gesture[:NO_GESTURE].max()))
-        return np.asarray(odds / odds.sum(), np.float32)
-
-    return probabilities
-
-
-def _evidence(log_odds: Floats) -> Floats:
-    """(chains,) the best sum over (ticks, chains, phases) that takes the phases in order, between two rests.
-
-    The clip does hold a gesture, so a tick counts by how much it favours a phase over those of other chains.
-    """
-    best = log_odds.max(axis=(1, 2))[:, None, None]
-    moving = np.clip(1 + best, 0.2, 1)
-    gains = moving * np.maximum(log_odds - best + 1, -0.5)
-    sums = np.zeros((len(gains) + 1, gains.shape[1]), np.float32)
-    for phase in range(gains.shape[2]):  # the best sum that is in this phase at each tick
-        own = np.concatenate([sums[:1] * 0, np.cumsum(gains[:, :, phase], axis=0)])
-        sums = own + np.maximum.accumulate(sums - own, axis=0)
-    return np.asarray(sums.max(axis=0))

@@ -20,7 +20,9 @@ from gestured_models.sss.pieces import BACKGROUND, Classes, Piece
 from gestured_models.sss.recipe import Recipe
 
 EVERY_FOLD = -1
-_EVERYDAY_TICKS, _EVERYDAY_KEPT = 360, 1 / 3
+_MOST_SAMPLES = 150_000  # drawn from a thousand performances; a single one gives a fifth as many
+_BACKGROUND_SHARE = 0.3  # of the samples that come from recordings
+_EVERYDAY_TICKS, _EVERYDAY_KEPT = 360, 0.15
 _MOST_COPIES = 150
 
 
@@ -37,14 +39,14 @@ class _Copy(NamedTuple):
     fold: int
 
 
-def everyday_copy(rng: Generator, recipe: Recipe) -> Floats:
+def _everyday_copy(rng: Generator, recipe: Recipe) -> Floats:
     classes = np.full(_EVERYDAY_TICKS, BACKGROUND)
     return augment.restyled(rng, *augment.retimed(rng, everyday(rng, _EVERYDAY_TICKS), classes, 0, recipe), recipe)
 
 
 def _everyday(rng: Generator, wanted: float, recipe: Recipe) -> Iterator[_Copy]:
     while wanted > 0:
-        bones = everyday_copy(rng, recipe)
+        bones = _everyday_copy(rng, recipe)
         kept = np.flatnonzero(rng.random(len(bones)) < _EVERYDAY_KEPT)
         wanted -= len(kept)
         yield _Copy(bones, np.full(len(bones), BACKGROUND), kept, EVERY_FOLD)
@@ -55,7 +57,7 @@ def _copies(rng: Generator, pieces: Sequence[Piece], chains: Sequence[Chain], wa
     sides = 1 + recipe.mirror
     taught = np.concatenate([piece.classes[:, :sides].ravel() for piece in pieces])
     ticks = np.bincount(taught[taught >= 0], minlength=1 + len(chains) * (recipe.before + recipe.after)) + 1.0
-    shares = np.append(recipe.background, (1 - recipe.background) * np.sqrt(ticks[1:]) / np.sqrt(ticks[1:]).sum())
+    shares = np.append(_BACKGROUND_SHARE, (1 - _BACKGROUND_SHARE) * np.sqrt(ticks[1:]) / np.sqrt(ticks[1:]).sum())
     draws = np.append(wanted * shares / ticks, 0)  # of each tick of a class; the last is for the untaught
 
     performed = [(piece, piece.performance) for piece in pieces if piece.performance]
@@ -85,7 +87,7 @@ def draw_samples(
     rng: Generator, pieces: Sequence[Piece], chains: Sequence[Chain], extractor: Extractor, recipe: Recipe, on_progress: OnProgress
 ) -> Samples:
     performances = sum(piece.performance is not None for piece in pieces)
-    wanted = int(recipe.samples * min(1, 0.2 + performances / 1000))
+    wanted = int(_MOST_SAMPLES * min(1, 0.2 + performances / 1000))
     copies = in_turn(_everyday(rng, wanted * recipe.everyday, recipe), _copies(rng, pieces, chains, wanted * (1 - recipe.everyday), recipe))
     features, classes, folds, drawn = [], [], [], 0
     for copy in copies:

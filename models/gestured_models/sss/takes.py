@@ -11,12 +11,12 @@ from gestured_drivers.skeleton import NITE, Floats, Seconds
 from gestured_models.poses import FRAME_RATE, stretches
 from gestured_models.sss import channels
 from gestured_models.sss.motion import AT_REST, at_ticks, bones_of, facing_the_sensor, poses_of, smoothed
-from gestured_models.sss.recipe import Recipe
 
 SHORTEST = 4  # ticks; a performance seen for less than this teaches nothing
 _STILL = 0.012  # arm lengths a tick, summed over the body; slower is sensor noise
 _SETTLING = 15  # ticks of stillness after a move that still belong to it, so a held pose has to be held
-_LEAD_IN = 20  # ticks of standing put before a clip that starts abruptly
+POINT_SHARE = 0.6  # how far through a performance its point is, if none is given
+LEAD_IN = 20  # ticks of standing put before a clip that starts abruptly
 
 # The vectors that say what a gesture looks like, left and right in turn, and their weights.
 _OUTLINE = {
@@ -76,29 +76,29 @@ def active_ticks(shape: Floats) -> tuple[int, int] | None:
     return int(calm[calm < strong[0]].max(initial=0)), int(calm[calm > strong[-1]].min(initial=len(speed) - 1))
 
 
-def _point(shape: Floats, start: int, end: int, recipe: Recipe) -> float:
+def _point(shape: Floats, start: int, end: int) -> float:
     """A little past the middle of what happens. Time counts too, but not the time for which a pose is held."""
     speed = speed_of(shape[start : end + 1])
     ticks = np.arange(len(speed))
     moved = np.maximum.accumulate(np.where(speed > max(1.5 * _STILL, 0.2 * speed.max()), ticks, 0))
     fresh = ticks - moved <= _SETTLING
     weight = np.cumsum(np.where(fresh, speed + 2 * speed[fresh].mean() + 1e-6, 0))
-    point = float(np.interp(recipe.point_share * weight[-1], weight, ticks))
+    point = float(np.interp(POINT_SHARE * weight[-1], weight, ticks))
     if not fresh.all():  # a pose is held: it counts only once it has been reached
         point = max(point, float(ticks[~fresh][0]) - _SETTLING / 2)
     return start + max(point, 2.0)
 
 
-def takes_of(recordings: Sequence[Recording], upper_only: bool, recipe: Recipe) -> list[Take]:
-    return [replace(take, recording=index) for index, each in enumerate(recordings) for take in _takes(each, upper_only, recipe)]
+def takes_of(recordings: Sequence[Recording], upper_only: bool) -> list[Take]:
+    return [replace(take, recording=index) for index, each in enumerate(recordings) for take in _takes(each, upper_only)]
 
 
-def _takes(recording: Recording, upper_only: bool, recipe: Recipe) -> Iterator[Take]:
+def _takes(recording: Recording, upper_only: bool) -> Iterator[Take]:
     labels = recording.labels or ()
     found = [stretch for stretch in stretches(recording, NITE) if len(stretch.times) >= SHORTEST]
     if recording.clip and labels and found:
         bones = bones_of(max(found, key=lambda stretch: len(stretch.times)).poses)
-        yield _clip(facing_the_sensor(bones), labels[0].gesture, upper_only, recipe)
+        yield clip_take(facing_the_sensor(bones), labels[0].gesture, upper_only)
         return
     for stretch in found:
         bones = facing_the_sensor(bones_of(stretch.poses))
@@ -112,7 +112,7 @@ def _takes(recording: Recording, upper_only: bool, recipe: Recipe) -> Iterator[T
             if label.point is None:
                 if (active := active_ticks(shape[start : end + 1])) and np.ptp(active) > SHORTEST:
                     start += active[0]
-                point = _point(shape, start, end, recipe)
+                point = _point(shape, start, end)
             elif stretch.times[SHORTEST - 1] <= label.point <= stretch.times[-1]:
                 point = float(_ticks(stretch.times, [label.point])[0])
             else:
@@ -130,16 +130,16 @@ def _ticks(times: Seconds, moments: list[float]) -> NDArray[np.float64]:
     return np.interp(moments, times, np.arange(len(times)))
 
 
-def _clip(bones: Floats, gesture: str, upper_only: bool, recipe: Recipe) -> Take:
+def clip_take(bones: Floats, gesture: str, upper_only: bool) -> Take:
     if active_ticks(outline(bones, upper_only)) is None:  # a pose, held throughout: come to it from rest
         rest = AT_REST.copy()
         rest[channels.TORSO] = bones[0, channels.TORSO]
-        bones = np.concatenate([at_ticks(np.stack([rest, bones[0]]), np.linspace(0, 1, _LEAD_IN)), bones])
-    bones = np.concatenate([bones[:1].repeat(_LEAD_IN, axis=0), bones, bones[-1:].repeat(SHORTEST, axis=0)])
+        bones = np.concatenate([at_ticks(np.stack([rest, bones[0]]), np.linspace(0, 1, LEAD_IN)), bones])
+    bones = np.concatenate([bones[:1].repeat(LEAD_IN, axis=0), bones, bones[-1:].repeat(SHORTEST, axis=0)])
     shape = outline(bones, upper_only)
-    start, end = active_ticks(shape) or (_LEAD_IN, len(bones) - 1)
+    start, end = active_ticks(shape) or (LEAD_IN, len(bones) - 1)
     away = np.linalg.norm((shape[:, :-1] - shape[start, :-1]).reshape(len(shape), -1), axis=1)
     if away[end] > 0.6 * away.max():  # it ends in another pose than it began, which is then held
         end = len(bones) - 1
-    performance = Performance(gesture, start, _point(shape, start, end, recipe), end, pointed=False)
+    performance = Performance(gesture, start, _point(shape, start, end), end, pointed=False)
     return Take(bones, (performance,), labels=(Label(gesture, 0.0, len(bones) / FRAME_RATE),))

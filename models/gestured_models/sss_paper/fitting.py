@@ -18,7 +18,8 @@ from gestured_models.validation import Event
 # The paper's candidates for λ. It gives the hinge's as γ = 1 / 2λ.
 PENALTIES = {"hinge-l2": [5e2, 5e3, 5e4], "squared-l2": [1e3, 1e4, 1e5], "squared-l21": [1e1, 1e2, 1e3]}
 BETAS = [round(step / 10, 1) for step in range(-10, 11)]
-_USUAL_BETA = -0.2  # where nothing can be held out
+_PAPERS_TICKS = 40_000  # the loss is a sum, so with fewer ticks than the paper had the penalties shrink alike
+_USUAL_BETA = 0.0  # where nothing can be held out
 _BLOCK = 4096  # ticks whose features are held at once
 _MOST_HINGE_TICKS = 40_000  # the hinge needs all its features at once; beyond this many, ticks are skipped evenly
 
@@ -44,8 +45,7 @@ class Fitted(NamedTuple):
 def _targets(stretch: Labelled, gestures: list[str]) -> Floats:
     targets = np.full((len(stretch.times), len(gestures)), -1, np.float32)
     for instance in stretch.instances:
-        end = instance.end if instance.point is None else instance.point
-        targets[max(end - WINDOW // 2, 0) : end + WINDOW // 2, gestures.index(instance.gesture)] = 1
+        targets[max(instance.point - WINDOW // 2, 0) : instance.point + WINDOW // 2, gestures.index(instance.gesture)] = 1
     return targets
 
 
@@ -102,9 +102,9 @@ def fit(
     examples: Sequence[Example], gestures: list[str], features: Features, classifier: str, on_progress: OnProgress,
     penalties: list[float] | None = None,
 ) -> Fitted:
-    penalties = penalties or PENALTIES[classifier]
     folds = max(example.fold for example in examples) + 1
     blocks = _Blocks(examples, gestures, features, on_progress)
+    penalties = [penalty * min(blocks.ticks / _PAPERS_TICKS, 1) for penalty in penalties or PENALTIES[classifier]]
     solve = _solver(blocks, folds, classifier)
     tallies = {(penalty, beta): Scores() for penalty in penalties for beta in BETAS}
     for fold in range(folds) if folds > 1 else ():
@@ -120,8 +120,13 @@ def fit(
                     fired = decisions(np.hsplit(output, len(penalties))[penalties.index(penalty)], beta)
                     events += [Event(gestures[fired[tick]], stretch.times[tick]) for tick in np.flatnonzero(fired != NO_GESTURE)]
                 tally.add(example.labels, events, 0)
-    usual = penalties[len(penalties) // 2], _USUAL_BETA
-    penalty, beta = max(tallies, key=lambda key: (tallies[key].span_f or 0, key[0] == usual[0], -abs(key[1] - usual[1])))
+
+    def merit(key: tuple[float, float]) -> tuple[float, bool, float]:
+        """The neighbouring values of β count too, so that of several good ones the middle is taken."""
+        near = sum((tallies[key[0], beta].span_f or 0) * 0.5 ** (10 * abs(beta - key[1])) for beta in BETAS)
+        return near, key[0] == penalties[len(penalties) // 2], -abs(key[1] - _USUAL_BETA)
+
+    penalty, beta = max(tallies, key=merit)
     on_progress("Fitting", 0, 1)
     final = solve(None, [penalty])[0]
     return Fitted(Linear(final.weights, final.bias - blocks.mean @ final.weights), penalty, beta, tallies[penalty, beta])

@@ -13,7 +13,6 @@ from gestured_models.instances import Instance, common_layout, labelled_stretche
 from gestured_models.method import OnProgress, TrainOptions
 from gestured_models.model import Description, Model
 from gestured_models.poses import FRAME_RATE
-from gestured_models.sss.motion import at_ticks
 from gestured_models.sss_paper.dictionary import learn_templates
 from gestured_models.sss_paper.distances import distances_of, informative_pairs, new_pairs
 from gestured_models.sss_paper.fitting import Example, fit
@@ -25,9 +24,8 @@ _BLOCK = 4096  # ticks
 
 
 def _window(poses: Floats, instance: Instance) -> Floats:
-    """The LENGTH ticks up to the action point, as in the paper; without a point, the span at that length."""
-    first, last = (instance.start, instance.end) if instance.point is None else (instance.point - LENGTH + 1, instance.point)
-    return at_ticks(poses, np.linspace(first, last, LENGTH))
+    """The LENGTH ticks up to the action point."""
+    return poses[np.arange(instance.point - LENGTH + 1, instance.point + 1).clip(0)]
 
 
 def examples_of(recordings: Sequence[Recording], layout: Layout, folds: list[int]) -> list[Example]:

@@ -40,6 +40,7 @@ function show(state) {
 
 byId("teach").onsubmit = (submission) => {
   submission.preventDefault();
+  byId("toast").hidden = true;
   ask("lesson", "POST", { name: byId("teach-name").value, either_side: byId("teach-either").checked }).then(show, complain);
 };
 

@@ -1,0 +1,56 @@
+"""The teach flow on real recordings: python -m benchmarks.teaching
+
+Each is played through the replay driver into a lesson. The people in them follow no countdown, and go on with
+the gesture when asked for ordinary movement. What comes after the lesson's end is the test.
+"""
+
+import os
+import tempfile
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.protocols import data, everyday, heading, on_each_core, scored, show
+from gestured.teaching.lesson import Lesson
+from gestured.teaching.library import Library
+from gestured_drivers.driver import DriverSettings, EndOfStream
+from gestured_drivers.files.datasets import MSRC12_GESTURES
+from gestured_drivers.registry import open_driver
+from gestured_models.scoring import Counts
+
+PEOPLE = os.environ.get("PEOPLE", "2,4,6").split(",")
+
+
+def taught_by(job):
+    """The share of the remaining performances that is found, and of the events that is right; None if none remain."""
+    recording = next((each for each in data("msrc12", job[0]) if each.labels and each.labels[0].gesture == job[1]), None)
+    if recording is None:
+        return None
+    lesson = Lesson("mine")
+    with closing(open_driver("replay", DriverSettings((recording.name,), speed=np.inf))) as driver:
+        try:
+            while lesson.step(frame := driver.read(1)).stage not in ("done", "failed"):
+                pass
+        except EndOfStream:
+            return 0.0, np.nan, np.nan
+    remaining = tuple(replace(label, gesture="mine") for label in recording.labels if label.start >= frame.time)
+    if lesson.prompt.stage == "failed" or not remaining:
+        return (0.0, np.nan, np.nan) if lesson.prompt.stage == "failed" else None
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["GESTURED_HOME"] = home
+        model = Library().learn("mine", lesson.takes, lesson.ordinary, False, lambda *_: None).model
+    rest = replace(recording.between(remaining[0].start - 1, np.inf), labels=remaining)
+    scores = scored(model, [rest, *everyday("odd" if int(job[0]) % 2 else "even")])
+    if "DBG" in os.environ: print(job, [(round(a.start,1),round(a.end,1)) for a,_ in lesson._taken], lesson.ordinary.labels, dict(scores.confusions), scores.span.get("mine"), scores.background_events)
+    counts = scores.span.get("mine", Counts())
+    return counts.recall, counts.precision, scores.false_events_per_hour
+
+
+if __name__ == "__main__":
+    jobs = [(person, gesture) for person in PEOPLE for gesture in MSRC12_GESTURES]
+    results = {job: result for job, result in zip(jobs, on_each_core(taught_by, jobs), strict=True) if result}
+    table = np.array(list(results.values()))
+    heading("Recordings", "Lessons that did not finish", "Remaining performances found, %", "Events right, %", "False events an hour")
+    show(len(table), int(np.isnan(table[:, 1]).sum()), 100 * table[:, 0].mean(), 100 * np.nanmean(table[:, 1]), np.nanmean(table[:, 2]))
+    print("\nBelow 90%:", ", ".join(f"{gesture} of {person} ({100 * row[0]:.0f}{'!' * np.isnan(row[1]).item()})" for (person, gesture), row in results.items() if row[0] < 0.9))

@@ -1,0 +1,142 @@
+"""The commands that work on files, and how every command refuses a mistake."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from gestured import read_recording
+from gestured.config import Config, PlayersConfig, load_config
+from gestured.doctor import usb_findings
+from gestured.logs import _Ration
+from gestured.players import Players
+from gestured_drivers.errors import InputError
+from gestured_drivers.files import write_recording
+from gestured_drivers.performer import perform
+from gestured_drivers.skeleton import NITE, Body, Frame
+from tests.support import gestured, json_lines, refused
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["detect", "nowhere.csv"], "nowhere.csv: No such file"),
+        (["detect", "TAKE", "--model", "TAKE"], "is not a model"),
+        (["detect", "TAKE", "--sensitivity", "wav=0.7"], "did you mean wave?"),
+        (["detect", "TAKE", "--sensitivity", "7"], "sensitivity is wrong"),
+        (["detect", "TAKE", "--people", "odd"], "no recording is of the people odd"),
+        (["replay", "TAKE", "--speed", "fast"], "--speed takes a number"),
+        (["replay", "TAKE", "--publish", "7557"], "write it like tcp://127.0.0.1:7557"),
+        (["train", "TAKE", "--out", "TAKE"], "is not a model"),
+        (["train", "TAKE", "--out", "nowhere/my.model"], "No such file"),
+        (["train", "TAKE"], "Missing option '--out'"),
+        (["convert", "TAKE", "TAKE"], "--force"),
+        (["listen", "--topic", "gestures"], "choose from gesture"),
+        (["teach", "<b>../x"], "cannot name a gesture"),
+        (["bridge", "keys"], "no gesture has a key"),
+        (["dettect"], "No such command"),
+    ],
+)
+def test_a_mistake_is_one_line_with_its_mend(arguments, words, take):
+    assert words in refused(*(take if each == "TAKE" else each for each in arguments))
+
+
+def test_info_describes_recordings_and_models(take):
+    (recording,), (model,) = json_lines("info", take), json_lines("info")
+    assert (recording["frames"], recording["layout"], recording["bodies"]) == (len(read_recording(take)), "kinect2", 1)
+    assert recording["seconds"] == pytest.approx((recording["frames"] - 1) / 30, abs=1e-5)
+    assert (model["method"], len(model["gestures"]), model["frame_rate"]) == ("sss", 11, 30)
+    assert "side_kick (either side)" in gestured("info").stdout
+
+
+def test_convert_keeps_frames_and_labels(take, tmp_path):
+    assert gestured("convert", take, tmp_path / "copy.csv").returncode == 0
+    original, copy = read_recording(take), read_recording(tmp_path / "copy.csv")
+    np.testing.assert_allclose(copy.tracks[0].positions, original.tracks[0].positions, atol=1e-6)
+    assert copy.labels == original.labels
+
+
+@pytest.mark.parametrize("method", ["sss", "sss-paper", "action-graphs"])
+def test_train_classify_and_evaluate_on_clip_folders(method, tmp_path):
+    for folder, seeds in (("taught", range(4)), ("new", [9])):
+        for move in ("wave", "bend", "background"):
+            (tmp_path / folder / move).mkdir(parents=True)
+            for seed in seeds:
+                clip = perform([move] * (move != "background"), seed=seed, pause=2)
+                write_recording(tmp_path / folder / move / f"{seed}.csv", clip, with_labels=False)
+    model = tmp_path / "my.model"
+    trained = gestured("train", tmp_path / "taught", "--out", model, "--method", method)
+    assert "found %" in trained.stdout, trained.stderr
+    clips = [tmp_path / "new/wave/9.csv", tmp_path / "new/bend/9.csv"]
+    assert [(each["file"], each["gesture"]) for each in json_lines("classify", *clips, "--model", model)] == [(str(clip), clip.parent.name) for clip in clips]
+    (scores,) = json_lines("evaluate", tmp_path / "new", "--model", model)
+    assert (scores["span_f"], scores["false_events_per_hour"], scores["gestures"]["bend"]["hits"]) == (1, 0, 1)
+
+
+def test_the_report_shows_each_error_and_keeps_names_as_text(tmp_path, page):
+    file = tmp_path / "a&b 'c'.skel"
+    write_recording(file, perform(["wave", "kick"]))
+    file.with_suffix(".labels.csv").write_text("gesture,start,end\nwave,1,4\nclap,5,8\n")
+    done = gestured("evaluate", file, "--report", tmp_path / "report.html")
+    assert "Span F: 50.0" in done.stdout
+    page.goto((tmp_path / "report.html").as_uri())
+    assert file.name in page.inner_text("h3")
+    assert [page.locator(kind).count() for kind in (".found", ".missed", ".hit", ".false", "circle")][:4] == [1, 1, 1, 1]
+    assert "false kick at" in page.inner_text("body")
+
+
+def test_the_example_configuration_holds_the_defaults():
+    assert load_config(Path(__file__).parents[2] / "systemd/gestured.toml") == Config()
+
+
+def test_flags_override_the_file_and_its_paths_are_its_own(own_home):
+    (own_home / "gestured.toml").write_bytes(b"\xef\xbb\xbfmodel = 'my.model'\r\nsensitivity = 0.2\r\n[driver]\r\nname = 'nite'\r\nmirror = true")
+    config = load_config(driver__name="relay", driver__mirror=None, sensitivity=0.9)
+    assert (config.model, config.sensitivity, config.driver.name, config.driver.mirror) == (str(own_home / "my.model"), 0.9, "relay", True)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("sensitivty = 0.5", "no key sensitivty; did you mean sensitivity?"),
+        ("[Driver]", "did you mean driver?"),
+        ("mirror = true", r"did you mean mirror under \[driver\]"),
+        ("driver = 'nite'", r'write name = "..." under \[driver\]'),
+        ("[players]\nlock = 'closest'", "choose off, nearest or first"),
+        ("[players]\nz = [3, 1]", "smaller bound first"),
+        ("[driver]\nspeed = 'fast'", "driver.speed is wrong"),
+        ("model = ", "is not TOML"),
+    ],
+)
+def test_a_wrong_key_is_named_with_a_suggestion(text, words, own_home):
+    (own_home / "gestured.toml").write_text(text)
+    with pytest.raises(InputError, match=words):
+        load_config()
+
+
+def test_the_nearest_player_keeps_the_lock_until_they_leave():
+    players = Players(PlayersConfig(lock="nearest"))
+
+    def admitted(time, **distances):
+        bodies = tuple(Body(int(name[1:]), np.full((15, 3), z, np.float32), np.ones(15, np.float32)) for name, z in distances.items())
+        return [body.id for body in players.admitted(Frame(time, NITE, bodies)).bodies]
+
+    assert [admitted(0, b1=3, b2=2), admitted(0.1, b1=1, b2=2), admitted(0.2, b1=1), admitted(0.3, b1=1, b2=2), admitted(1, b1=1)] == [[2], [2], [], [2], [1]]
+
+
+def test_one_noisy_cause_does_not_flood_the_log():
+    ration = _Ration()
+    passed = [ration.filter(logging.LogRecord("", 30, "a.py", line, "", (), None)) for line in [1] * 1000 + [2]]
+    assert (sum(passed[:1000]), passed[1000]) == (20, True)
+
+
+@pytest.mark.parametrize(
+    ("product", "speed", "words"),
+    [("02b0", 12, "no mains power"), ("1234", 12, "no Kinect on USB"), ("02c4", 480, "USB 3 port"), ("02ae", 480, "udev")],
+)
+def test_doctor_reads_the_usb_bus(product, speed, words, tmp_path):
+    (tmp_path / "1-1").mkdir()
+    for name, value in {"idVendor": "045e", "idProduct": product, "speed": speed, "busnum": 1, "devnum": 7}.items():
+        (tmp_path / "1-1" / name).write_text(f"{value}\n")
+    assert words in next(finding.detail for finding in usb_findings(tmp_path, tmp_path) if not finding.fine)

@@ -1,0 +1,264 @@
+"""The sensor drivers, with the real Python packages, against stand-ins. test_under_wine.py runs the Windows ones."""
+
+import os
+import subprocess
+import sys
+import time
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from gestured import Recognizer, read_recording, subscribe
+from gestured.events import BodyEvent, GestureEvent, StatusEvent
+from gestured.testing import Daemon
+from gestured_drivers.driver import DriverSettings, EndOfStream
+from gestured_drivers.errors import DriverUnavailableError
+from gestured_drivers.performer import perform
+from gestured_drivers.recording import Recording
+from gestured_drivers.registry import open_driver
+from gestured_drivers.sensors import kinect2
+from gestured_drivers.skeleton import HandState
+from tests.drivers.standins.rig import CRASHING, ENDLESS, HANGING, IN_USE, PLUGGED, SENSORS, SILENT, UNPLUGGED, UNPOWERED
+from tests.support import changed, gestured, mirrored, together, until
+
+# benchmarks/endurance.py runs these tests at their full length.
+FRAMES, CYCLES = (100_000, 50) if os.environ.get("GESTURED_ENDURANCE") else (6000, 3)
+PAIR = together(perform(["wave"]), perform(["kick", "clap"], seed=1))
+
+each_sensor = pytest.mark.parametrize("name", SENSORS)
+if sys.platform == "win32":
+    on_windows, on_linux = (lambda test: test), (lambda test: None)
+else:
+    on_windows, on_linux = (lambda test: None), (lambda test: test)
+
+
+def waits_for(driver, timeout=30):
+    return until(lambda: (driver.read(0.01), driver.status.detail not in ("", "starting"))[1] and driver.status, timeout).detail
+
+
+@each_sensor
+def test_two_real_people_give_the_events_of_detect(name, make_rig, datasets, starter):
+    people = together(*(read_recording(datasets / "precog" / file) for file in ("Seq1_7.csv", "Seq4_1.csv")))
+    rig = make_rig(name, people)
+    # NiTE has no skeleton in a user's first frame, and only a file gives it the recording's own times.
+    sources = (str(Path(os.environ["NITE2_REDIST"], "depth.oni")),) if name == "nite" else ()
+    expected = Recognizer(starter).run(rig.recording.cut(name == "nite", len(people)))
+    recognizer = Recognizer(starter)
+    with rig.driver(sources=sources) as driver:
+        found = [event for frame in rig.read(driver, len(people)) for event in recognizer.step(frame)]
+    assert {event.body for event in expected} == {1, 2}
+    assert sorted((each.gesture, round(each.time * 30)) for each in found) == sorted((each.gesture, round(each.time * 30)) for each in expected)
+
+
+@each_sensor
+def test_a_tilted_sensor_changes_nothing(name, make_rig):
+    tilt = Rotation.from_rotvec([0.3, 0, -0.1]).as_matrix()
+    level = make_rig(name, PAIR).recording
+    rig = make_rig(name, changed(PAIR, lambda positions: positions @ tilt.T), up=tilt[:, 1])
+    with rig.driver() as driver:
+        bodies = sorted(rig.read(driver, 5)[4].bodies, key=lambda body: body.positions[0, 0])
+    np.testing.assert_allclose(bodies[0].positions, level.tracks[0].positions[4], atol=1e-4)
+
+
+@each_sensor
+def test_the_mirror_setting_undoes_a_mirrored_sensor(name, make_rig):
+    true = make_rig(name, perform(["wave"])).recording
+    rig = make_rig(name, mirrored(true))
+    with rig.driver(mirror=True) as driver:
+        np.testing.assert_allclose(rig.read(driver, 70)[69].bodies[0].positions, true.tracks[0].positions[69], atol=1e-4)
+
+
+@each_sensor
+def test_many_frames_leak_neither_memory_nor_references(name, make_rig):
+    rig = make_rig(name, PAIR)
+    with rig.driver() as driver:
+        seen = []
+        for played in (2000, 2000 + FRAMES):
+            rig["allowed"] = played
+            until(lambda played=played: (driver.read(0), rig["played"] == played)[1], 600)
+            while driver.read(0.2):
+                pass
+            seen.append((rig["held"], rig["memory"]))
+    assert seen[1][0] == seen[0][0]
+    assert 0 < seen[1][1] < seen[0][1] + 1_000_000
+    assert rig["misuses"] == 0
+
+
+@pytest.mark.timeout(900)
+@each_sensor
+def test_it_recovers_from_unplugs_hangs_and_crashes(name, make_rig):
+    rig = make_rig(name, PAIR)
+    with rig.driver() as driver, rig.running():
+        before = until(lambda: (frame := driver.read(0.1)) and frame.bodies and frame, 30)
+        for fault, words in islice(cycle([(UNPLUGGED, "plug|power"), (HANGING, "stopped answering"), (CRASHING, "crashed")]), CYCLES):
+            rig["mode"] = fault
+            assert any(word in waits_for(driver) for word in words.split("|"))
+            while driver.read(0):
+                pass
+            rig["mode"] = PLUGGED
+            after = until(lambda: (frame := driver.read(0.1)) and frame.bodies and frame, 5)
+            assert driver.status.state == "running"
+            assert after.time > before.time + 0.7  # so a recogniser starts afresh
+            assert not {body.id for body in after.bodies} & {body.id for body in before.bodies}
+            before = after
+
+
+@each_sensor
+def test_a_sensor_that_is_missing_at_the_start_is_waited_for(name, make_rig):
+    rig = make_rig(name, PAIR)
+    rig["mode"] = UNPLUGGED
+    with rig.driver() as driver:
+        assert waits_for(driver).startswith(("no sensor", "unplugged"))
+        rig["mode"] = PLUGGED
+        assert rig.read(driver, 2, timeout=8)[0].time == 0
+
+
+@each_sensor
+def test_silence_is_reported_but_an_empty_room_is_no_fault(name, make_rig):
+    rig = make_rig(name, Recording(PAIR.layout, PAIR.times, ()))
+    with rig.driver() as driver:
+        assert not any(frame.bodies for frame in rig.read(driver, 10))
+        assert driver.status.state == "running"
+        rig["mode"] = SILENT
+        assert waits_for(driver).endswith(("sends no frames", "is it unplugged?"))
+
+
+@each_sensor
+def test_stale_frames_are_dropped_and_counted(name, make_rig):
+    rig = make_rig(name, PAIR)
+    with rig.driver() as driver:
+        rig["allowed"] = 50
+        until(lambda: driver.status.dropped_frames == 46, 30)
+        kept = [driver.read(0) for _ in range(5)]
+    assert kept[4] is None
+    np.testing.assert_allclose(min(kept[3].bodies, key=lambda body: body.positions[0, 0]).positions, rig.recording.tracks[0].positions[49], atol=1e-5)
+
+
+@each_sensor
+def test_the_daemon_reports_a_fault_and_resumes_by_itself(name, make_rig):
+    rig = make_rig(name, perform(["kick"]))
+    with Daemon("run", "--driver", "auto" if name != "kinect1" else name) as daemon, rig.running():
+        events = subscribe(daemon.endpoint, topics=["gesture", "body", "status"])
+
+        def comes(kind, **fields):
+            wanted = lambda event: isinstance(event, kind) and all(getattr(event, key) == value for key, value in fields.items())  # noqa: E731
+            return until(lambda: wanted(events.get(0.1)), 30)
+
+        assert comes(GestureEvent, gesture="kick")
+        rig["mode"] = CRASHING
+        assert comes(BodyEvent, state="left")
+        assert comes(StatusEvent, state="waiting")
+        rig["mode"] = PLUGGED
+        assert comes(GestureEvent, gesture="kick")
+    assert daemon.process.returncode == 0
+
+
+@each_sensor
+def test_no_child_outlives_a_killed_daemon(name, make_rig):
+    rig = make_rig(name, PAIR)
+    rig["allowed"] = 5
+    with Daemon("run", "--driver", name) as daemon:
+        until(lambda: rig["played"] == 5, 30)
+        daemon.process.kill()
+        time.sleep(1)
+        rig["allowed"] = ENDLESS
+        time.sleep(0.5)
+    assert rig["played"] == 5
+
+
+@each_sensor
+@pytest.mark.parametrize("swapped", [False, True])
+def test_doctor_checks_left_and_right(name, swapped, make_rig):
+    waving = perform(["wave"], pause=0)
+    rig = make_rig(name, mirrored(waving) if swapped else waving)
+    with rig.running():
+        done = gestured("doctor", "--driver", name, "--wait", 30, *["--source", "Dummy"] * (name == "nite"))
+    assert "ok    sensor" in done.stdout
+    assert ("FAULT left and right" if swapped else "ok    left and right") in done.stdout
+    assert ("--mirror" in done.stdout) == swapped
+
+
+@on_windows
+@pytest.mark.parametrize(("fault", "words"), [(UNPOWERED, "no mains power"), (IN_USE, "in use by another program")])
+def test_kinect1_names_the_cause(fault, words, make_rig):
+    rig = make_rig("kinect1", PAIR)
+    rig["mode"] = fault
+    with rig.driver() as driver:
+        assert words in waits_for(driver)
+        time.sleep(1)
+        assert rig["held"] <= 1
+
+
+@on_windows
+def test_kinect1_takes_a_sensor_number_and_its_modes(make_rig):
+    rig = make_rig("kinect1", PAIR)
+    with rig.driver(sources=("1",), seated=True, near=True) as driver:
+        rig.read(driver, 1)
+    assert rig["flags"] == 1 << 8 | 4 | 8
+
+
+@on_windows
+@pytest.mark.parametrize("event", [True, False])
+def test_kinect2_waits_for_frames_and_gives_hand_states(event, make_rig, monkeypatch):
+    if not event:
+        monkeypatch.setenv("STANDIN_NO_EVENT", "1")
+    rig = make_rig("kinect2", together(*[perform(["clap"], seed=seed) for seed in range(6)]))
+    with rig.driver() as driver:
+        frame = rig.read(driver, 1)[0]
+        asked = rig["asked"]
+        time.sleep(1)
+        assert (rig["asked"] - asked < 15) == event
+    assert [body.hands for body in frame.bodies] == [(HandState.OPEN, HandState.LASSO)] * 6
+
+
+@on_windows
+def test_each_workaround_for_pykinect2_is_needed(make_rig):
+    import ctypes
+
+    kinect2.load_library("Kinect20")
+    version_check, pointer_size = ({old: new} for old, new in kinect2.PATCHES.items())
+    with pytest.raises(AssertionError):
+        kinect2.load_bindings(optimize=0)
+    with pytest.raises(ImportError):
+        kinect2.load_bindings(pointer_size)
+    assert ctypes.sizeof(kinect2.load_bindings(version_check).INT_PTR) == 4
+    assert ctypes.sizeof(kinect2.load_bindings().INT_PTR) == 8
+
+
+@on_linux
+def test_an_oni_file_ends(make_rig):
+    rig = make_rig("nite", PAIR.cut(0, 10))
+    with rig.driver(sources=(os.environ["NITE2_REDIST"] + "/depth.oni",)) as driver:
+        assert [frame.time for frame in rig.read(driver, 10)] == pytest.approx(PAIR.times[:10], abs=1e-5)
+        with pytest.raises(EndOfStream):
+            rig.read(driver, 1)
+    assert rig["misuses"] == 0
+
+
+@on_linux
+def test_nite_says_what_is_missing(make_rig, monkeypatch, tmp_path):
+    (tmp_path / "libNiTE2.so").touch()
+    monkeypatch.setenv("NITE2_REDIST", str(tmp_path))
+    with pytest.raises(DriverUnavailableError, match=r"NiTE2/s\.dat is missing"):
+        open_driver("nite", DriverSettings())
+
+
+@on_linux
+def test_the_openni_bindings_load_only_with_their_workaround_on_python_3_13(standins):
+    def loads(code):
+        return subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+    assert loads("from gestured_drivers.sensors.nite import *; assert load_bindings()[1].NiteStatus.NITE_STATUS_ERROR.value == 1")
+    assert loads("import openni._nite2") == (sys.version_info < (3, 13))
+
+
+@on_linux
+@pytest.mark.parametrize(("name", "words"), [("kinect2", "needs Windows"), ("auto", "nite needs"), ("kinekt", "choose one of")])
+def test_a_driver_that_can_never_work_exits_2(name, words):
+    done = gestured("run", "--driver", name, "--publish", "tcp://127.0.0.1:*")
+    assert done.returncode == 2
+    assert words in done.stderr
+    assert len(done.stderr.splitlines()) == 1

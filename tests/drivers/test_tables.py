@@ -1,0 +1,178 @@
+"""Tables and labels as people save them: each gives what the clean file gives, or a message with the cause."""
+
+import re
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+from gestured import read_recording
+from gestured_drivers.errors import InputError
+from gestured_drivers.files import Hints, read_parts, table, write_recording
+from gestured_drivers.files.labels import read_labels
+from gestured_drivers.performer import perform
+from gestured_drivers.recording import Label
+from gestured_drivers.skeleton import KINECT2, LAYOUTS, Frame
+from tests.support import changed, in_layout, together
+
+CLEAN = perform(["wave"], pause=0).cut(0, 40)
+POSITIONS = CLEAN.tracks[0].positions
+USUAL = "{joint}_{axis}".format
+
+
+def text_of(name=USUAL, time=("time", "{:.6f}".format), separator=",", positions=POSITIONS, number="{:.6f}".format):
+    header = [name(joint=joint, axis=axis) for joint in KINECT2.joints for axis in "xyz"] if name else []
+    rows = [[*map(number, frame.ravel())] for frame in positions]
+    if time:
+        header, rows = [time[0], *header], [[time[1](at), *row] for at, row in zip(CLEAN.times, rows, strict=True)]
+    return "".join(separator.join(row) + "\n" for row in [header] * bool(name) + rows)
+
+
+@pytest.fixture
+def opened(tmp_path):
+    def read(text, **hints):
+        (tmp_path / "take.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_recording(tmp_path / "take.csv", Hints(**hints))
+
+    return read
+
+
+def side_first(joint):
+    return re.sub("(.*)(Left|Right)", r"\2\1", joint)
+
+
+def shuffled_among_others(text):
+    order = np.random.default_rng(0).permutation(78)
+    rows = [[*row.split(","), *(("note", "HandRight_orientation_x") if not index else ("fine thanks", "9"))] for index, row in enumerate(text.splitlines())]
+    return "\n".join(",".join(row[at] for at in order) for row in rows)
+
+
+def clock(seconds, start=datetime(2026, 3, 1, 23, 59, 59, 500_000)):
+    return start + timedelta(seconds=seconds)
+
+
+SAME = {
+    "dots": text_of(lambda joint, axis: f"{joint}.{axis.upper()}"),
+    "joined": text_of(lambda joint, axis: f"{joint}{axis}".upper()),
+    "prefixed": text_of(lambda joint, axis: f"joint{side_first(joint)}{axis.upper()}"),
+    "snake": text_of(lambda joint, axis: re.sub("(?<=.)(?=[A-Z])", "_", joint).lower() + f" ({axis})"),
+    "axis first": text_of("{axis}_{joint}".format),
+    "any order": shuffled_among_others(text_of()),
+    "semicolons and decimal commas": text_of(separator=";").replace(".", ","),
+    "quoted decimal commas": text_of(number=lambda value: f'"{value:.6f}"'.replace(".", ",")),
+    "tabs": text_of(separator="\t"),
+    "spaces": text_of(lambda joint, axis: f"{joint} ({axis})", separator="  "),
+    "windows": "\ufeff" + text_of().replace("\n", ",\r\n"),
+    "title and empty rows": "Left hand, take 2\n\n" + text_of().replace("\n", "\n,,,\n\n"),
+    "a title in another encoding": b"Gr\xfc\xdfe\n" + text_of().encode(),
+    "a footer": text_of() + "Total,40 frames\n",
+    "millimetres": text_of(positions=POSITIONS * 1000),
+    "centimetres by name": text_of("{joint}_{axis} [cm]".format, positions=POSITIONS * 100),
+    "x turned round": text_of(positions=POSITIONS * (-1, 1, 1)),
+    "no time": text_of(time=None),
+    "frame numbers": text_of(time=("Frame", lambda at: f"{70 + 30 * at:.0f}")),
+    "unix ms": text_of(time=("Timestamp", lambda at: f"{1.7e12 + 1e3 * at:.0f}")),
+    "microseconds": text_of(time=("t", lambda at: f"{1e6 * at:.0f}")),
+    "ticks": text_of(time=("RelativeTime", lambda at: f"{638e15 + 1e7 * at:.0f}")),
+    "clock past midnight": text_of(time=("time", lambda at: clock(at).strftime("%H:%M:%S.%f"))),
+    "twelve hours": text_of(time=("time", lambda at: clock(at).strftime("%m/%d/%Y %I:%M:%S.%f %p"))),
+    "iso": text_of(time=("datetime", lambda at: clock(at).isoformat() + "+01:00")),
+    "pandas": text_of(time=("time", lambda at: f"0 days 0{timedelta(seconds=at)}")),
+    "no header": text_of(None),
+    "no header or time": text_of(None, None, " ", POSITIONS * 1000),
+    "a joint a line": "".join(f"{x},{y},{z},2\n" for x, y, z in POSITIONS.reshape(-1, 3)),
+    "numbered joints": ",".join(f"j{index}" for index in range(75)) + "\n" + text_of(None, None),
+    "cut off": text_of() + "1.34,0.1,0.2",
+}
+
+
+@pytest.mark.parametrize("variant", SAME)
+def test_a_table_as_people_save_it_gives_the_same_frames(variant, opened):
+    recording = opened(SAME[variant])
+    assert recording.layout is KINECT2
+    np.testing.assert_allclose(recording.times, CLEAN.times, atol=1e-3)
+    np.testing.assert_allclose(recording.tracks[0].positions, POSITIONS, atol=1e-5)
+
+
+REFUSED = {
+    "pixels": (text_of(positions=POSITIONS * (200, -200, 1) + (256, 212, 0)), "pixels"),
+    "centimetres": (text_of(positions=POSITIONS * 100), "--unit cm"),
+    "z up": (text_of(positions=POSITIONS[..., [0, 2, 1]] + (0, 0, 1)), "z axis points up"),
+    "unquoted decimal commas": (text_of().replace(".", ","), "line 2 has 152 cells"),
+    "a word": (text_of().replace(f"{POSITIONS[5, 3, 1]:.6f}", "oops"), "line 7 has 'oops'"),
+    "a missing axis": (text_of().replace("Head_z", "other"), "no column Head_z"),
+    "a column twice": (text_of().replace("Neck_x", "head.X"), "mean the same"),
+    "whole seconds": (text_of(time=("time", "{:.0f}".format)), "--fps"),
+    "counted time": (text_of(time=("time", lambda at: f"{30 * at:.0f}")), "--fps"),
+    "two people in turn": (text_of(positions=POSITIONS + np.arange(40)[:, None, None] % 2), "several people"),
+    "another order of joints": (text_of(None, positions=POSITIONS[:, ::-1]), "--layout"),
+    "utf-16": (text_of().encode("utf-16"), "UTF-8"),
+    "empty": ("", "empty"),
+    "prose": ("Dear all,\nno skeletons here.\n", "no skeletons"),
+    "one endless line": ("1," * 60_000, "over 100,000 characters"),
+}
+
+
+@pytest.mark.parametrize("variant", REFUSED)
+def test_what_cannot_be_read_safely_is_refused_with_its_cause(variant, opened):
+    with pytest.raises(InputError, match=REFUSED[variant][1]):
+        opened(REFUSED[variant][0])
+
+
+@pytest.mark.parametrize(("variant", "hints"), [("centimetres", {"unit": "cm"}), ("whole seconds", {"fps": 30})])
+def test_the_option_that_a_message_names_settles_it(variant, hints, opened):
+    recording = opened(REFUSED[variant][0], **hints)
+    np.testing.assert_allclose(recording.times, CLEAN.times, atol=1e-6)
+    np.testing.assert_allclose(recording.tracks[0].positions, POSITIONS, atol=1e-5)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+@pytest.mark.parametrize("ending", ["csv", "skel"])
+def test_bodies_states_and_empty_frames_survive_writing(layout, ending, tmp_path):
+    pair = in_layout(together(CLEAN, changed(CLEAN, np.copy)), layout)
+    pair.tracks[1].confidence[3, 4], pair.tracks[1].confidence[5, 6] = 0.5, 0
+    frames = [Frame(frame.time, layout, frame.bodies[index % 3 :]) for index, frame in enumerate(pair)]
+    write_recording(tmp_path / f"pair.{ending}", pair.of_frames(layout, frames))
+    again = read_recording(tmp_path / f"pair.{ending}")
+    assert again.layout is layout
+    for frame, read in zip(frames, again, strict=True):
+        assert [(body.id, body.confidence.tolist()) for body in read.bodies] == [(body.id, body.confidence.tolist()) for body in frame.bodies]
+        np.testing.assert_allclose([body.positions for body in read.bodies], [body.positions for body in frame.bodies], atol=1e-6)
+
+
+def test_rows_sorted_by_body_with_long_ids(opened):
+    header, *rows = text_of().splitlines()
+    recording = opened("\n".join(["TrackingId," + header, *(f"{body},{row}" for body in (72057594037928243, 72057594037928244) for row in rows)]))
+    assert [[body.id for body in frame.bodies] for frame in recording] == [[1, 2]] * 40
+
+
+def test_a_long_table_comes_in_parts_that_join_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "_PART", 15)
+    (tmp_path / "take.csv").write_text(SAME["clock past midnight"])
+    parts = list(read_parts(tmp_path / "take.csv"))
+    assert list(map(len, parts)) == [15, 15, 10]
+    np.testing.assert_allclose(np.concatenate([part.times for part in parts]), CLEAN.times, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "gesture,start,end,point\nwave,1.5,3,2\nhé ho,61,62.25,\n",
+        "\ufeffMy labels\r\n\r\nGesture;Start (s);End (s);Point;\r\nhé ho;61;62,25;;\r\n;;;\r\nwave ;1,5;3;2;\r\n",
+        "end_ms\tnote\tlabel\tstart_ms\tpoint_ms\n3000\tok\twave\t1500\t2000\n62250\t\the\u0301 ho\t61000\tn/a\n5000\t\tBackground\t4000\n",
+        'gesture,start,end,point\n"wave",0:01.5,00:00:03,2 s\nhé ho,1:01,"62,25"',
+    ],
+)
+def test_labels_as_people_save_them(text, tmp_path):
+    (tmp_path / "a.labels.csv").write_text(text, "utf-8", newline="")
+    assert read_labels(tmp_path / "a.labels.csv") == (Label("wave", 1.5, 3, 2), Label("hé ho", 61, 62.25))
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [("wave,3,1", "swap them"), ("wave,300,400", "outside the recording"), ("wave,soon,2", "'soon'"), ("a/b,1,2", "cannot name"), ("wave,1,5,2,5", "5 cells")],
+)
+def test_a_bad_label_is_refused_by_its_line(row, words, tmp_path):
+    (tmp_path / "a.labels.csv").write_text(f"gesture,start,end\n{row}\n")
+    with pytest.raises(InputError, match=f"a.labels.csv: line 2.*{words}"):
+        read_labels(tmp_path / "a.labels.csv", 10)

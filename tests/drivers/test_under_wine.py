@@ -1,0 +1,46 @@
+"""Runs tests in a Windows Python under Wine: the two Kinect SDK drivers, and the whole daemon with numba."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.drivers.standins.rig import build_for_windows
+from tests.support import require
+
+ROOT = Path(__file__).parents[2]
+
+
+def windows_path(path):
+    return "Z:" + str(path).replace("/", "\\")
+
+
+@pytest.mark.timeout(1800)
+def test_the_drivers_and_the_daemon_on_windows(tmp_path):
+    python = os.environ.get("GESTURED_WINDOWS_PYTHON")
+    tools = shutil.which("wine") and shutil.which("x86_64-w64-mingw32-gcc")
+    require(python and tools, "Wine, MinGW, and GESTURED_WINDOWS_PYTHON set to a folder made by .ci/windows-python")
+    build_for_windows(tmp_path)
+    site = tmp_path / "site"
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--target", site, ROOT], check=True)
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST", "NUMBA"))} | {
+        "WINEPREFIX": f"{python}/wine",
+        "WINEDEBUG": "-all",
+        "WINEDLLOVERRIDES": "mscoree,mshtml=;ucrtbase=n,b",  # Wine's own C runtime lacks functions that numpy uses
+        "PYTHONPATH": windows_path(site),
+        "STANDIN_DLLS": windows_path(tmp_path),
+    }
+    if "GESTURED_DATASETS" in environment:
+        environment["GESTURED_DATASETS"] = windows_path(Path(environment["GESTURED_DATASETS"]).absolute())
+    chosen = os.environ.get("GESTURED_WINDOWS_TESTS", "tests/drivers/test_sensors.py tests/drivers/test_contract.py tests/daemon/test_main_job.py")
+    command = ["wine", f"{python}/python.exe", "-m", "pytest", "-q", "-p", "no:cacheprovider", *shlex.split(chosen)]
+    with (tmp_path / "output").open("wb") as output:  # not a pipe, which Wine's server would hold open
+        done = subprocess.run(command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT)
+    said = (tmp_path / "output").read_text(errors="replace")
+    print(said)
+    assert done.returncode == 0
+    assert " passed" in said

@@ -1,0 +1,131 @@
+import os
+import subprocess
+import sys
+
+import numba
+import numpy as np
+import pytest
+from dtaidistance import dtw as their_dtw
+from scipy.spatial.transform import Rotation
+
+from gestured_drivers.performer import perform
+from gestured_drivers.recording import Recording
+from gestured_drivers.skeleton import KINECT1, LAYOUTS, NITE
+from gestured_models.dtw import Template, new_sweep, pack, pairwise_costs, subsequence_costs
+from gestured_models.following import new_verdict
+from gestured_models.linear import score
+from gestured_models.poses import stretches
+from gestured_models.sss import channels, decoder
+from gestured_models.sss.features import compress
+from gestured_models.sss_paper.distances import distances_of, informative_pairs, new_pairs
+from tests.models import naive
+
+seeded = pytest.mark.parametrize("seed", range(4))
+PERFORMED = perform(["throw", "kick"])
+
+
+def random_problem(seed):
+    rng = np.random.default_rng(seed)
+    templates = [Template(int(rng.integers(3)), rng.random(rng.choice([1, 4, 9]), np.float32)) for _ in range(rng.integers(1, 120))]
+    return templates, rng.random((25, 3), np.float32)
+
+
+@seeded
+def test_the_extractor_equals_the_plain_recurrence(seed):
+    templates, stream = random_problem(seed)
+    plain = [naive.dtw_last_row(stream[:, channel], values, anywhere=True) for channel, values in templates]
+    np.testing.assert_allclose(subsequence_costs(pack(templates), stream).T, plain, rtol=1e-5, atol=1e-6)
+
+
+@seeded
+def test_the_extractor_equals_dtaidistance(seed):
+    templates, stream = random_problem(seed)
+    for (channel, values), ours in zip(templates, subsequence_costs(pack(templates), stream).T, strict=True):
+        _, paths = their_dtw.warping_paths(values.astype(float), stream[:, channel].astype(float), psi=(0, 0, len(stream), 0), inner_dist="euclidean")
+        np.testing.assert_allclose(ours, paths[-1, 1:], rtol=1e-5, atol=1e-6)
+
+
+@seeded
+def test_frame_by_frame_equals_the_whole_recording(seed):
+    templates, stream = random_problem(seed)
+    dictionary = pack(templates)
+    state = new_sweep(dictionary)
+    one_by_one = np.concatenate([subsequence_costs(dictionary, frame[None], state=state) for frame in stream])
+    np.testing.assert_array_equal(one_by_one, subsequence_costs(dictionary, stream))
+
+
+@seeded
+def test_pairwise_distances_equal_the_plain_recurrence_and_dtaidistance(seed):
+    rng = np.random.default_rng(seed)
+    series = [rng.random(rng.integers(1, 12), np.float32) for _ in range(37)]
+    plain = np.array([[naive.dtw_last_row(one, other, anywhere=False)[-1] for other in series] for one in series])
+    np.testing.assert_allclose(pairwise_costs(series), plain, rtol=1e-5, atol=1e-6)
+    np.testing.assert_allclose(pairwise_costs(series[:3], series), plain[:3], rtol=1e-5, atol=1e-6)
+    np.testing.assert_allclose(pairwise_costs(series)[0, 1], their_dtw.distance(series[0], series[1], inner_dist="euclidean"), rtol=1e-5)
+
+
+def test_the_recurrence_is_portable():
+    """It names no instruction of any one processor, and runs with none of the optional ones."""
+    code = """
+import numba, numpy as np
+from gestured_models.recurrence import advance_columns
+f = numba.njit(lambda t, c, s: advance_columns(t, c, s, 0, 2, 0, 0, 0), _nrt=False)
+columns = np.full(64, np.inf, np.float32)
+f(np.ones(64, np.float32), columns, np.full(32, 3, np.float32))
+assert columns.tolist() == [2] * 32 + [4] * 32
+text = f.inspect_llvm(f.signatures[0])
+assert "<32 x float>" in text and "llvm.x86" not in text
+"""
+    subprocess.run([sys.executable, "-c", code], env={**os.environ, "NUMBA_CPU_NAME": "generic"}, check=True)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+def test_pair_distances_follow_the_paper_and_ignore_place_turn_and_size(layout):
+    ((_, poses),) = stretches(PERFORMED, layout)
+    joints = informative_pairs(layout)
+    ours = distances_of(new_pairs(layout, joints), poses)
+    np.testing.assert_allclose(ours[60], [naive.pair_distance(layout, poses[60], *pair) for pair in joints], rtol=1e-4)
+    moved = 0.6 * poses @ Rotation.random(random_state=1).as_matrix() + (1, -2, 3)
+    np.testing.assert_allclose(distances_of(new_pairs(layout, joints), moved), ours, atol=1e-4)
+    assert len(informative_pairs(KINECT1)) == 171
+
+
+def test_signed_channels_equal_their_twin_and_ignore_place_heading_and_size():
+    ((_, poses),) = stretches(PERFORMED, NITE)
+    moved = 0.7 * poses @ Rotation.from_euler("y", 0.6).as_matrix() + (1, 0.2, -0.5)
+    ours = channels.channels_of(moved)
+    np.testing.assert_allclose(ours, channels.channels_of(poses), atol=1e-3)
+    plain = naive.limb_direction(moved, channels.HAND + 1, channels.ELBOW + 1, channels._TURN_RATE)
+    np.testing.assert_allclose(ours.reshape(len(poses), -1, 3)[:, channels.FOREARM + 1], plain, atol=1e-4)
+
+
+@seeded
+def test_the_linear_map_and_the_log_equal_numpys(seed):
+    rng = np.random.default_rng(seed)
+    weights, costs = rng.integers(-127, 128, (rng.integers(1, 11), 96), np.int8), rng.exponential(5, 96).astype(np.float32)
+    features, sums = np.zeros(96, np.int16), np.zeros(len(weights), np.int32)
+    numba.njit(lambda *a: (compress(a[0], a[1], a[2]), score(a[3], a[2], a[4])))(costs, np.full(96, 0.1, np.float32), features, weights, sums)
+    np.testing.assert_allclose(features / 32, np.log2(costs + 0.1) - 0.06, atol=0.065)
+    np.testing.assert_array_equal(sums, weights.astype(int) @ features)
+
+
+@seeded
+def test_the_decoder_equals_a_plain_hidden_markov_filter(seed):
+    rng = np.random.default_rng(seed)
+    table = np.array([[gesture, 0, 0, 2, 0] for gesture in range(3)])
+    never = np.full(3, 2, np.float32)
+    chains = decoder.Chains(table, *decoder.rates_of(rng.uniform(3, 20, (3, 5)), table), np.ones((3, 2), np.float32), never, never)
+    log_odds, state = rng.normal(0, 0.4, (40, 3, 5)).astype(np.float32), decoder.new_filter(chains)
+    decoder._decode_all(chains, state, log_odds, new_verdict(3), np.zeros((40, 2)))
+    np.testing.assert_allclose(state.fresh, naive.phase_filter(log_odds.reshape(40, -1), chains.leave, decoder)[-1], atol=0.01)
+
+
+@pytest.mark.parametrize(("fps", "ticks"), [(30, 301), (60, 301), (15, 301), (5, 301), (1, 11)])
+def test_any_frame_rate_becomes_thirty_ticks_a_second_with_no_delay(fps, ticks):
+    times = np.arange(10 * fps + 1) / fps
+    positions = PERFORMED.tracks[0].positions[0] + times[:, None, None] * (0.1, 0, 0)
+    found = stretches(Recording.of_one_body(PERFORMED.layout, times, positions), PERFORMED.layout)
+    assert sum(len(each.times) for each in found) == ticks
+    assert len(found) == (11 if fps == 1 else 1)  # a long gap starts afresh
+    last_of_each_frame = np.append(np.diff(found[0].times) > 0, True)
+    np.testing.assert_allclose(found[0].poses[last_of_each_frame, 0, 0] - positions[0, 0, 0], 0.1 * found[0].times[last_of_each_frame], atol=1e-5)

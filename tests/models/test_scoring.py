@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import maximum_bipartite_matching
+
+from gestured_drivers.recording import Label
+from gestured_models.scoring import Scores, match, span_window
+from gestured_models.validation import Event
+
+
+def test_a_worked_example():
+    scores = Scores()
+    labels = [Label("a", 1, 3, 2), Label("a", 5, 6, 6), Label("b", 8, 9, 8.5)]
+    scores.add(labels, [Event("a", 1.2), Event("a", 2.1), Event("a", 6.3), Event("c", 8.5)], 10)
+    scores.add([], [Event("a", 1)], 900)
+    assert scores.span_f == scores.point_f == pytest.approx((2 * 2 / (2 + 3) + 0) / 2)  # the repeat is false
+    assert scores.delay == pytest.approx((-0.8 + 0.3) / 2)
+    assert (scores.false_events_per_hour, dict(scores.confusions)) == (4, {("b", "c"): 1})
+
+
+def test_a_span_without_a_point_is_widened_at_its_end_only():
+    assert [len(match([Label("a", 1, 2)], [Event("a", time)])) for time in (0.99, 1, 2.33, 2.34)] == [0, 1, 1, 0]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_pairing_matches_more(seed):
+    rng = np.random.default_rng(seed)
+    labels = [Label(rng.choice(["a", "b"]), start, start + rng.exponential(2)) for start in rng.uniform(0, 20, 12)]
+    events = [Event(rng.choice(["a", "b"]), time) for time in rng.uniform(0, 22, 15)]
+    fits = [[label.gesture == event.gesture and label.start <= event.time <= span_window(label)[1] for label in labels] for event in events]
+    pairs = match(labels, events)
+    assert all(fits[event][label] for event, label in pairs.items())
+    assert len(set(pairs.values())) == len(pairs) == (maximum_bipartite_matching(csr_array(fits)) >= 0).sum()
