@@ -19,7 +19,7 @@ from gestured_drivers.files.datasets import MSRC12_GESTURES
 from gestured_drivers.registry import open_driver
 from gestured_models.scoring import Counts
 
-PEOPLE = os.environ.get("PEOPLE", "2,4,6").split(",")
+PEOPLE = ("2", "4", "6", "8")
 
 
 def taught_by(job):
@@ -42,7 +42,6 @@ def taught_by(job):
         model = Library().learn("mine", lesson.takes, lesson.ordinary, False, lambda *_: None).model
     rest = replace(recording.between(remaining[0].start - 1, np.inf), labels=remaining)
     scores = scored(model, [rest, *everyday("odd" if int(job[0]) % 2 else "even")])
-    if "DBG" in os.environ: print(job, [(round(a.start,1),round(a.end,1)) for a,_ in lesson._taken], lesson.ordinary.labels, dict(scores.confusions), scores.span.get("mine"), scores.background_events)
     counts = scores.span.get("mine", Counts())
     return counts.recall, counts.precision, scores.false_events_per_hour
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -19,7 +20,7 @@ _FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
 def _cache_folder() -> Path:
     # numba misses a change to a kernel that another file's kernel calls, so the name covers them all.
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    version = hashlib.sha256(b"".join(source for source in sources if b"kernel\ndef " in source)).hexdigest()
+    version = hashlib.sha256(b"".join(source for source in sources if b"gestured_models.compiled" in source)).hexdigest()
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("gestured", appauthor=False)
     return Path(root, f"kernels-{version[:12]}")
 
@@ -46,6 +47,13 @@ def inner_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False, no_cpython_wrapper=True)
 
 
+def kernel_for(owner: str, function: Function, *, inner: bool = False, **names: object) -> Function:
+    """A copy of a plain function, with these global names bound, compiled and cached under a name of its own."""
+    copy = FunctionType(function.__code__, {**function.__globals__, **names}, f"{function.__name__}_{owner}")
+    copy.__qualname__, copy.__module__ = copy.__name__, function.__module__
+    return cast(Function, (inner_kernel if inner else kernel)(copy))
+
+
 @structref.register
 class _BoxType(numba.types.StructRef):  # type: ignore[misc]
     pass
@@ -58,8 +66,3 @@ class Box(structref.StructRefProxy):  # type: ignore[misc]
 
 
 structref.define_proxy(Box, _BoxType, ["contents"])
-
-
-@kernel
-def box(contents: tuple[Any, ...]) -> Box:
-    return Box(contents)

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import overload
 from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import Floats, Layout, Seconds
-from gestured_models.compiled import Box, box, inner_kernel, kernel
+from gestured_models.compiled import Box, kernel_for
 from gestured_models.errors import ModelError
 from gestured_models.joints import joint_map
-from gestured_models.method import Firing, Side
+from gestured_models.method import Firing, Follower, Side
 from gestured_models.poses import FRAME_RATE, LONG_GAP, clock_for, receive, tick
 
 SIDES: tuple[Side | None, ...] = (None, "left", "right", "both")
@@ -31,26 +30,13 @@ def new_verdict(gestures: int) -> Verdict:
     return Verdict(np.zeros(gestures, np.float32), np.zeros(gestures, np.float32), np.zeros(3))
 
 
-OnTick = Callable[[Any, Floats, int, Verdict], int]
-
-
 def _on_tick(state: Any, pose: Floats, age: int, verdict: Verdict) -> int:
-    """Stands for the method's own function, which numba picks by the type of `state`."""
+    """A method's own takes this one's place. Given a (joints, 3) pose and the body's age in ticks, it returns
+    the gesture that fires, or NO_GESTURE.
+    """
     raise NotImplementedError
 
 
-def on_each_tick(state_type: type, function: OnTick) -> None:
-    """`function` takes a (joints, 3) pose and the body's age in ticks, and returns a gesture or NO_GESTURE."""
-
-    def choose(state, pose, age, verdict):  # type: ignore[no-untyped-def]  # numba reads these as types
-        if state.instance_class is state_type:
-            return lambda state, pose, age, verdict: function(state, pose, age, verdict)
-        return None
-
-    overload(_on_tick, inline="always")(choose)
-
-
-@inner_kernel
 def _follow(contents: Any, times: Seconds, positions: Floats, confidence: Floats, first: int) -> tuple[int, int]:
     clock, state, verdict, fired, joints = contents
     if positions.shape != (len(times), joints, 3) or confidence.shape != (len(times), joints):
@@ -70,35 +56,45 @@ def _follow(contents: Any, times: Seconds, positions: Floats, confidence: Floats
     return len(times), 0
 
 
-@kernel
+def _boxed(contents: tuple[Any, ...]) -> Box:
+    return Box(contents)
+
+
 def _advance(boxed: Box, times: Seconds, positions: Floats, confidence: Floats, first: int) -> tuple[int, int]:
     """Goes on from row `first` until one fires. Returns the next row, and how many gestures fired."""
     return _follow(boxed.contents, times, positions, confidence, first)
 
 
 class _Follower:
-    def __init__(self, contents: tuple[Any, ...]) -> None:
-        _, _, verdict, self._fired, _ = contents
+    def __init__(self, advance: Callable[..., tuple[int, int]], boxed: Box, verdict: Verdict, fired: NDArray[np.float64]) -> None:
+        self._advance, self._box, self._fired = advance, boxed, fired
         self.scores, self.progress = verdict.scores, verdict.progress
-        self._box = box(contents)
 
     def advance(self, times: Seconds, positions: Floats, confidence: Floats) -> list[Firing]:
         firings = []
-        row, count = _advance(self._box, times, positions, confidence, 0)
+        row, count = self._advance(self._box, times, positions, confidence, 0)
         while count:
             if count < 0:
                 raise ModelError(f"a body has joints of shape {positions.shape[1:]}, which do not fit its frame's layout")
             for gesture, certainty, side, start in self._fired[:count].tolist():
                 firings.append(Firing(row - 1, int(gesture), certainty, SIDES[int(side)], max(start, 0.0)))
-            row, count = _advance(self._box, times, positions, confidence, row)
+            row, count = self._advance(self._box, times, positions, confidence, row)
         return firings
 
 
-def follower_maker(wanted: Layout, gestures: int, new_state: Callable[[], Any]) -> Callable[[Layout], _Follower]:
-    """For a method that reads the joints of `wanted`."""
+class Following:
+    """The loop, compiled around one method's `_on_tick`."""
 
-    def new_follower(sensor: Layout) -> _Follower:
-        clock = clock_for(joint_map(wanted, sensor))
-        return _Follower((clock, new_state(), new_verdict(gestures), np.zeros((_MOST_TICKS, 4)), len(sensor.joints)))
+    def __init__(self, method: str, on_tick: Callable[[Any, Floats, int, Verdict], int]) -> None:
+        self._boxed = kernel_for(method, _boxed)
+        self._advance = kernel_for(method, _advance, _follow=kernel_for(method, _follow, inner=True, _on_tick=on_tick))
 
-    return new_follower
+    def maker(self, wanted: Layout, gestures: int, new_state: Callable[[], Any]) -> Callable[[Layout], Follower]:
+        """Of followers that read the joints of `wanted`."""
+
+        def new_follower(sensor: Layout) -> Follower:
+            verdict, fired = new_verdict(gestures), np.zeros((_MOST_TICKS, 4))
+            contents = clock_for(joint_map(wanted, sensor)), new_state(), verdict, fired, len(sensor.joints)
+            return _Follower(self._advance, self._boxed(contents), verdict, fired)
+
+        return new_follower

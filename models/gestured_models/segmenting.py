@@ -19,6 +19,7 @@ _BACK, _NEARLY_BACK = 0.22, 0.5  # the share of the way out within which a perfo
 _STILL = 0.012  # a tick
 _HELD = 60  # ticks of stillness away from rest that end a held pose
 _SHORTEST, _LONG = 9, 190  # ticks
+_FIDGET = 0.3  # a movement that is smaller than this share of the largest is no performance
 _ALIKE = 1.0  # as `unlikeness` has it
 
 
@@ -39,7 +40,9 @@ def _limbs(outlined: Floats) -> Floats:
 def performances_in(recording: Recording) -> Iterator[Found]:
     for times, poses in stretches(recording, NITE):
         if len(times) > _SHORTEST:
-            yield from _performances(times, outline(bones_of(poses), upper_only=False))
+            found = list(_performances(times, outline(bones_of(poses), upper_only=False)))
+            sizes = [float(np.linalg.norm(np.ptp(each.shape, axis=0))) for each in found]
+            yield from (each for each, size in zip(found, sizes, strict=True) if size > _FIDGET * max(sizes))
 
 
 def _performances(times: Seconds, outlined: Floats) -> Iterator[Found]:

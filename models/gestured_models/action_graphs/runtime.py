@@ -17,7 +17,7 @@ from gestured_drivers.skeleton import Floats, Layout
 from gestured_models.action_graphs.assembly import assemble
 from gestured_models.action_graphs.graphs import STEP, Graphs, Hypotheses, answer, begin, extend, new_hypotheses, observe, running_costs
 from gestured_models.compiled import inner_kernel
-from gestured_models.following import NO_GESTURE, Verdict, follower_maker, on_each_tick
+from gestured_models.following import NO_GESTURE, Verdict, Following
 from gestured_models.method import Follower
 from gestured_models.model import Model
 from gestured_models.poses import stretches
@@ -84,7 +84,7 @@ def _tick(state: State, pose: Floats, age: int, verdict: Verdict) -> int:
     return int(candidate[0])
 
 
-on_each_tick(State, _tick)
+_FOLLOWING = Following("action_graphs", _tick)
 
 
 def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Follower]:
@@ -92,7 +92,7 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Follower]:
     usual = model.array("usual", "<f4", len(thresholds), 5)
     model.require((usual[:, 2::2] > 0.01).all() and (np.abs(usual) < 15).all(), "usual lengths")
     spacing = max(2, math.ceil(1.2 * math.exp(usual[:, 1].max()) / HYPOTHESES))
-    return follower_maker(
+    return _FOLLOWING.maker(
         layout,
         len(usual),
         lambda: State(graphs, new_hypotheses(graphs, HYPOTHESES), usual, spacing, thresholds, np.zeros_like(thresholds), np.zeros(4)),

@@ -51,9 +51,9 @@ def _arm(rng: Generator, ticks: int) -> Floats:
 def _legs(rng: Generator, bones: Floats, seated: Floats, walking: Floats) -> None:
     ticks = len(bones)
     gait = np.cumsum(walking) * 2 * np.pi / rng.uniform(28, 42)
-    lap, tuck = rng.uniform(0.8, 1.7), rng.normal(0, 0.4)
+    lap, tuck, stride = rng.uniform(0.8, 1.7), rng.normal(0, 0.4), rng.uniform(0.7, 1.5)
     for side, leg in enumerate(LEGS):
-        swing = walking * np.sin(gait + side * np.pi)
+        swing = stride * walking * np.sin(gait + side * np.pi)
         thigh = lap * seated + 0.35 * swing
         shin = tuck * seated + 0.35 * swing - 0.35 * walking * (1 + np.cos(gait + side * np.pi))
         pitch = np.stack([thigh, shin], axis=1)
@@ -71,11 +71,14 @@ def everyday(rng: Generator, ticks: int) -> Floats:
     doing = np.eye(3, dtype=np.float32)[rng.choice(3, int(schedule[-1]) + 2, p=(0.4, 0.42, 0.18))]
     _, seated, walking = at_ticks(doing, schedule).T
     _legs(rng, bones, seated, walking)
+    # Of someone who walks across its view, a sensor sees shoulders that face it and legs that swing sideways.
+    aside = rng.choice([0, rng.uniform(-1.6, 1.6)]) * walking
+    bones[:, [*LEGS[0], *LEGS[1]]] = turned(bones[:, [*LEGS[0], *LEGS[1]]], aside)
     lounging = rng.random() < _LOUNGING
     if lounging:  # sideways on a sofa, or with crossed legs
         for leg in LEGS:
-            aside = 0.7 * rng.normal() + 0.4 * wander(rng, ticks, rng.uniform(10, 50), 2)
-            bones[:, leg, 0] += seated[:, None] * aside * _LENGTHS[leg]
+            sprawl = 0.7 * rng.normal() + 0.4 * wander(rng, ticks, rng.uniform(10, 50), 2)
+            bones[:, leg, 0] += seated[:, None] * sprawl * _LENGTHS[leg]
 
     right = _arm(rng, ticks)
     left = right + 0.03 * wander(rng, ticks, 30, 2, 3) if rng.random() < 0.3 else _arm(rng, ticks)
@@ -94,7 +97,7 @@ def everyday(rng: Generator, ticks: int) -> Floats:
 
     heading = rng.exponential(0.15) * wander(rng, ticks, 40) + np.cumsum(walking * wander(rng, ticks, 30)) / 40
     bones = turned(bones, heading)
-    steps = turned(np.outer(walking, rng.normal((0, 0, -0.012), 0.012)).astype(np.float32)[:, None], heading)
+    steps = turned(np.outer(walking, rng.normal((0, 0, -0.012), 0.012)).astype(np.float32)[:, None], heading + aside)
     ankles = [bones[:, [HIP + side, KNEE + side, FOOT + side]].sum(axis=1) for side in (0, 1)]
     bones[:, TORSO] = np.cumsum(steps[:, 0], axis=0) - smoothed((ankles[0] + ankles[1]) / 2, 15) + (0, -1, 2.5)
     return bones

@@ -10,7 +10,7 @@ from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import NITE, Floats, Layout
 from gestured_models.compiled import inner_kernel
 from gestured_models.dtw import Sweep, aligned, forget, new_sweep, sweep
-from gestured_models.following import NO_GESTURE, Verdict, follower_maker, on_each_tick
+from gestured_models.following import NO_GESTURE, Verdict, Following
 from gestured_models.linear import by_slot, score
 from gestured_models.method import Follower
 from gestured_models.model import Model
@@ -54,7 +54,7 @@ def _tick(state: State, pose: Floats, age: int, verdict: Verdict) -> int:
     return decode(state.chains, state.filter, age, verdict)
 
 
-on_each_tick(State, _tick)
+_FOLLOWING = Following("sss", _tick)
 
 
 def _log_odds(probabilities: Floats) -> Floats:
@@ -75,4 +75,4 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Follower]:
         state, features, sums = new_filter(chains), aligned(len(dictionary.channels), np.int16), np.zeros(len(bias), np.int32)
         return State(new_posture(), own.extractor, new_sweep(dictionary), features, weights, sums, own.scales, bias, state.likelihoods.reshape(-1), chains, state)
 
-    return follower_maker(NITE, len(thresholds), new_state)
+    return _FOLLOWING.maker(NITE, len(thresholds), new_state)

@@ -31,9 +31,9 @@ from gestured_models.validation import Folds, expected, folds_of
 FOLDS = 3
 RECIPE = Recipe()
 _EPOCHS = 8  # half as many for a fold
-_GAIN = 8.0  # the odds by which a phase is favoured over background; more gives fewer misses and more false events
+_GAIN = 6.0  # the odds by which a phase is favoured over background; more gives fewer misses and more false events
 _TEMPER = 0.18  # neighbouring ticks say much the same, so each counts for only this much
-_USUAL_PHASE, _USUAL_CLASSES = 12, 64  # ticks; the sizes at which the gain is just that
+_USUAL_PHASE = 12  # ticks of a phase whose gain is just that
 
 
 def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: OnProgress, recipe: Recipe = RECIPE) -> Model:
@@ -110,5 +110,5 @@ def _durations(pieces: Sequence[Piece], chains: Sequence[Chain], recipe: Recipe)
 
 def _tempered(linear: Linear, durations: Floats) -> Linear:
     """As the decoder takes them. A short phase has few ticks in which to make its case, so each counts more."""
-    gain = np.log(_GAIN * (durations.size / _USUAL_CLASSES) ** 0.6 * (_USUAL_PHASE / durations.ravel()) ** 0.7)
+    gain = np.log(_GAIN * (_USUAL_PHASE / durations.ravel()) ** 0.7)
     return np.float32(_TEMPER) * linear[0], (_TEMPER * (linear[1] + gain)).astype(np.float32)

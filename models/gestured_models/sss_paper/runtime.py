@@ -11,7 +11,7 @@ from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import Floats, Layout
 from gestured_models.compiled import inner_kernel, kernel
 from gestured_models.dtw import Dictionary, Sweep, Template, forget, new_sweep, pack, subsequence_costs, sweep
-from gestured_models.following import NO_GESTURE, Verdict, follower_maker, new_verdict, on_each_tick
+from gestured_models.following import NO_GESTURE, Verdict, new_verdict, Following
 from gestured_models.joints import layout_named
 from gestured_models.linear import by_slot, score
 from gestured_models.method import Follower
@@ -70,7 +70,7 @@ def _tick(state: State, pose: Floats, age: int, verdict: Verdict) -> int:
     return _decide(state.runs, age, verdict)
 
 
-on_each_tick(State, _tick)
+_FOLLOWING = Following("sss_paper", _tick)
 
 
 @kernel
@@ -108,7 +108,7 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Follower]:
         own = pairs._replace(depths=pairs.depths.copy(), distances=pairs.distances.copy())
         return State(own, dictionary, new_sweep(dictionary), weights, bias, Runs(thresholds, np.zeros(len(bias), np.int64)))
 
-    return follower_maker(layout, len(bias), new_state)
+    return _FOLLOWING.maker(layout, len(bias), new_state)
 
 
 def prepare_classifier(model: Model) -> Callable[[Recording], Floats | None]:
