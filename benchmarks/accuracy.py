@@ -8,7 +8,19 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from benchmarks.protocols import MODALITIES, by_people, cut_after, data, everyday, heading, modality_split, odd_and_even, on_each_core, scored, show
+from benchmarks.protocols import (
+    MODALITIES,
+    by_people,
+    cut_after,
+    data,
+    everyday,
+    heading,
+    modality_split,
+    odd_and_even,
+    on_each_core,
+    scored,
+    show,
+)
 from gestured import Recognizer, load_model
 from gestured_drivers.recording import Recording
 from gestured_models.method import TrainOptions
@@ -23,8 +35,13 @@ def changed(recording, keep=slice(None), tempo=1.0, turn=0.0, size=1.0):
     (track,) = recording.tracks
     middle = np.median(track.positions[:, 0], axis=0)
     positions = (track.positions - middle) @ Rotation.from_euler("y", turn, degrees=True).as_matrix() * size + middle
-    labels = (replace(each, start=each.start / tempo, end=each.end / tempo, point=each.point / tempo) for each in recording.labels)
-    moved = Recording.of_one_body(recording.layout, recording.times[track.frames][keep] / tempo, positions[keep], track.confidence[keep])
+    labels = (
+        replace(each, start=each.start / tempo, end=each.end / tempo, point=each.point / tempo)
+        for each in recording.labels
+    )
+    moved = Recording.of_one_body(
+        recording.layout, recording.times[track.frames][keep] / tempo, positions[keep], track.confidence[keep]
+    )
     return replace(moved, labels=tuple(labels))
 
 
@@ -34,7 +51,9 @@ CHANGES = {
     "1.4× tempo": lambda each: changed(each, tempo=1.4),
     "turned 30°": lambda each: changed(each, turn=30),
     "scaled to a child": lambda each: changed(each, size=0.6),
-    "10% of frames dropped": lambda each: changed(each, keep=np.random.default_rng(0).random(len(each.tracks[0].frames)) > 0.1),
+    "10% of frames dropped": lambda each: changed(
+        each, keep=np.random.default_rng(0).random(len(each.tracks[0].frames)) > 0.1
+    ),
 }
 
 
@@ -70,7 +89,10 @@ def calibration(model, tested):
         right = match(each.labels, found)
         events += [(event.confidence, index in right) for index, event in enumerate(found)]
     events = np.array(events)
-    bands = [events[(events[:, 0] >= low) & (events[:, 0] < high)] for low, high in ((0, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 2))]
+    bands = [
+        events[(events[:, 0] >= low) & (events[:, 0] < high)]
+        for low, high in ((0, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 2))
+    ]
     return "; ".join(f"{100 * band[:, 0].mean():.0f} → {100 * band[:, 1].mean():.0f}" for band in bands if len(band))
 
 
@@ -84,27 +106,51 @@ def targets():
     show("MSRC-12 per modality: span F, point F", "≥ 90, ≥ 78", percents(*by_modality[:2]))
     show("MSRC-12, odd against even people: span F, point F", "≥ 92, ≥ 80", percents(halves.span_f, halves.point_f))
     show("Median delay after the action point, ms", "≤ 100", 1000 * halves.delay)
-    show("False events an hour: that model; the modalities' mean", "≤ 10", f"{halves.false_events_per_hour:.1f}; {by_modality[2]:.1f}")
+    show(
+        "False events an hour: that model; the modalities' mean",
+        "≤ 10",
+        f"{halves.false_events_per_hour:.1f}; {by_modality[2]:.1f}",
+    )
     show("Mean confidence → share that is right, %, in four bands", "", calibration(model, tested))
     for name, change in CHANGES.items():
         show(f"Change in span F: {name}", "≥ −3", 100 * (scored(model, map(change, tested)).span_f - halves.span_f))
     for count, target in ((3, "≥ 96"), (1, "≥ 88")):
         f, false_events = np.mean(on_each_core(own_examples, [(person, count) for person in range(2, 31, 2)]), axis=0)
-        show(f"A person's first {count} of each gesture: span F; false events an hour", target, f"{100 * f:.1f}; {false_events:.1f}")
+        show(
+            f"A person's first {count} of each gesture: span F; false events an hour",
+            target,
+            f"{100 * f:.1f}; {false_events:.1f}",
+        )
 
     for name, target in (("precog", "≥ 90"), ("utkinect", "≥ 85")):
         taught, others = odd_and_even(name)
         own = train(taught)
         show(f"{name}, odd against even people: span F", target, 100 * scored(own, others).span_f)
         if not all(each.tracks for each in others):
-            show("The same, without its two files in which nobody is tracked", "", 100 * scored(own, [each for each in others if each.tracks]).span_f)
+            show(
+                "The same, without its two files in which nobody is tracked",
+                "",
+                100 * scored(own, [each for each in others if each.tracks]).span_f,
+            )
     taught, others = (kard + precog for kard, precog in zip(odd_and_even("kard"), odd_and_even("precog"), strict=True))
     recipe = train(train_starter.training_set(taught), train_starter.OPTIONS)
-    show("Starter recipe, odd against even KARD and PRECOG people: span F", "≥ 93", 100 * scored(recipe, train_starter.renamed(others)).span_f)
-    shipped = scored(load_model(), [each for each in train_starter.renamed(data("msr_action3d", "even")) if each.labels] + everyday())
-    show("Shipped starter on MSR-Action3D's even people: span F; false events an hour", "≥ 85; ≤ 10", f"{100 * shipped.span_f:.1f}; {shipped.false_events_per_hour:.1f}")
+    show(
+        "Starter recipe, odd against even KARD and PRECOG people: span F",
+        "≥ 93",
+        100 * scored(recipe, train_starter.renamed(others)).span_f,
+    )
+    shipped = scored(
+        load_model(), [each for each in train_starter.renamed(data("msr_action3d", "even")) if each.labels] + everyday()
+    )
+    show(
+        "Shipped starter on MSR-Action3D's even people: span F; false events an hour",
+        "≥ 85; ≤ 10",
+        f"{100 * shipped.span_f:.1f}; {shipped.false_events_per_hour:.1f}",
+    )
 
-    ten = list({each.labels[0].gesture: cut_after(each, 3)[0] for each in data("msrc12", "2") if len(each.labels) > 5}.values())[:10]
+    ten = list(
+        {each.labels[0].gesture: cut_after(each, 3)[0] for each in data("msrc12", "2") if len(each.labels) > 5}.values()
+    )[:10]
     show("Training 10 gestures × 3 examples, s", "≤ 10", timed_training(ten)[1])
     show("Training on half of MSRC-12: s; GB", "≤ 180; ≤ 3", f"{seconds:.0f}; {memory:.1f}")
     heading("Starter gesture", "Span F, unseen KARD and PRECOG people", "Span F, MSR-Action3D")
@@ -145,9 +191,20 @@ def ablated(changes):
     for people in ((1, 5, 9), (3, 7, 11)):
         taught, tested = by_people(data("precog", "odd"), people)
         scored(trained(taught), tested, precog)
-    starter = trained(train_starter.training_set(data("kard", "odd") + data("precog", "odd")), replace(train_starter.OPTIONS, seed=options.seed))
-    other = scored(starter, [each for each in train_starter.renamed(data("msr_action3d", "odd")) if each.labels] + everyday("odd"))
-    return 100 * msrc.span_f, 100 * msrc.point_f, 100 * precog.span_f, 100 * other.span_f, (msrc.false_events_per_hour + other.false_events_per_hour) / 2
+    starter = trained(
+        train_starter.training_set(data("kard", "odd") + data("precog", "odd")),
+        replace(train_starter.OPTIONS, seed=options.seed),
+    )
+    other = scored(
+        starter, [each for each in train_starter.renamed(data("msr_action3d", "odd")) if each.labels] + everyday("odd")
+    )
+    return (
+        100 * msrc.span_f,
+        100 * msrc.point_f,
+        100 * precog.span_f,
+        100 * other.span_f,
+        (msrc.false_events_per_hour + other.false_events_per_hour) / 2,
+    )
 
 
 def ablation():

@@ -7,7 +7,21 @@ from functools import cache, partial
 
 import numpy as np
 
-from benchmarks.protocols import PICTURES, SPLITS, by_people, clips_of, data, draw_confusions, everyday, heading, odd_and_even, on_each_core, sample_of_splits, scored, show
+from benchmarks.protocols import (
+    PICTURES,
+    SPLITS,
+    by_people,
+    clips_of,
+    data,
+    draw_confusions,
+    everyday,
+    heading,
+    odd_and_even,
+    on_each_core,
+    sample_of_splits,
+    scored,
+    show,
+)
 from gestured_drivers.files.datasets import ACTION3D_GESTURES
 from gestured_drivers.skeleton import KINECT1
 from gestured_models.action_graphs import training
@@ -30,7 +44,9 @@ def clips(name):
 @cache
 def samples(name):
     """The gestures' names, and (person, sample) pairs."""
-    names = list(ACTION3D_GESTURES) if name == "msr_action3d" else sorted({clip.labels[0].gesture for clip in clips(name)})
+    names = (
+        list(ACTION3D_GESTURES) if name == "msr_action3d" else sorted({clip.labels[0].gesture for clip in clips(name)})
+    )
     found = ((clip, list(training.samples_of(clip, KINECT1, names, trim_clips=False))) for clip in clips(name))
     return names, [(clip.person, max(own, key=lambda each: len(each.poses))) for clip, own in found]
 
@@ -43,8 +59,15 @@ def answers(people, name="msr_action3d", actions=None, **design):
     start = replace(training.Design(KINECT1, parts_of(KINECT1), time_scales(halves[0] + halves[1]), names), **design)
     chosen = training.tuned(halves, start, [0] if "threshold" in design else training.RELEVANCE_THRESHOLDS)
     graphs = assemble(training.learn(halves[0] + halves[1], chosen))[1]
-    runs = ((sample, running_costs(graphs, sample.poses, len(names))[0]) for person, sample in found if person not in people)
-    return np.array([[sample.gesture, *(costs[round(moment * (len(costs) - 1))].argmin() for moment in MOMENTS)] for sample, costs in runs])
+    runs = (
+        (sample, running_costs(graphs, sample.poses, len(names))[0]) for person, sample in found if person not in people
+    )
+    return np.array(
+        [
+            [sample.gesture, *(costs[round(moment * (len(costs) - 1))].argmin() for moment in MOMENTS)]
+            for sample, costs in runs
+        ]
+    )
 
 
 def accuracies(results):
@@ -61,16 +84,30 @@ def on_clips():
     show("MSR-Action3D, 252 splits: mean, best", "87.05, 95.56", f"{rates[:, -1].mean():.1f}, {rates[:, -1].max():.1f}")
     show("Minutes for the 252 splits", "", (time.monotonic() - began) / 60)
     show("At 2/3 of the clip", "-4", rates[:, MOMENTS.index(2 / 3)].mean() - rates[:, -1].mean())
-    subsets = [accuracies(on_each_core(partial(answers, actions=each), sample_of_splits(30)))[:, -1].mean() for each in SUBSETS]
+    subsets = [
+        accuracies(on_each_core(partial(answers, actions=each), sample_of_splits(30)))[:, -1].mean() for each in SUBSETS
+    ]
     show("Its three subsets, 30 splits: mean", 88.7, np.mean(subsets))
     everyday_actions = answers(ODD, "utkinect")
     show("UTKinect, odd against even people", "95.96", accuracies([everyday_actions])[0, -1])
 
-    draw_confusions(np.concatenate(results)[:, [0, -1]], ACTION3D_GESTURES, "Action graphs on MSR-Action3D, all 252 splits", "action-graphs-action3d.png")
-    draw_confusions(everyday_actions[:, [0, -1]], samples("utkinect")[0], "Action graphs on UTKinect", "action-graphs-utkinect.png")
+    draw_confusions(
+        np.concatenate(results)[:, [0, -1]],
+        ACTION3D_GESTURES,
+        "Action graphs on MSR-Action3D, all 252 splits",
+        "action-graphs-action3d.png",
+    )
+    draw_confusions(
+        everyday_actions[:, [0, -1]], samples("utkinect")[0], "Action graphs on UTKinect", "action-graphs-utkinect.png"
+    )
     figure, axes = pyplot.subplots(figsize=(6, 3.5), layout="constrained")
     axes.errorbar(MOMENTS, rates.mean(axis=0), rates.std(axis=0), marker="o", capsize=3)
-    axes.set(xlabel="share of the clip seen", ylabel="right, %", ylim=(0, 100), title="Early recognition on MSR-Action3D, 252 splits")
+    axes.set(
+        xlabel="share of the clip seen",
+        ylabel="right, %",
+        ylim=(0, 100),
+        title="Early recognition on MSR-Action3D, 252 splits",
+    )
     figure.savefig(PICTURES / "action-graphs-early.png", dpi=90)
 
 
@@ -81,7 +118,11 @@ def without_each_part():
         lags = [1, *range(5, 5 * count + 1, 5)]
         variants.append((f"Time scales {', '.join(map(str, lags))}", published, {"lags": lags}))
     for name, published, design in variants:
-        show(name, str(published), accuracies(on_each_core(partial(answers, **design), sample_of_splits(10)))[:, -1].mean())
+        show(
+            name,
+            str(published),
+            accuracies(on_each_core(partial(answers, **design), sample_of_splits(10)))[:, -1].mean(),
+        )
 
 
 def _on_a_stream(name):
@@ -93,7 +134,12 @@ def _on_a_stream(name):
 
 
 def on_streams():
-    heading("Action graphs on streams, odd against even people", "Span F", "False events an hour", "Frames a second on one core")
+    heading(
+        "Action graphs on streams, odd against even people",
+        "Span F",
+        "False events an hour",
+        "Frames a second on one core",
+    )
     for row in on_each_core(_on_a_stream, ["msrc12", "precog", "utkinect"]):
         show(*row)
 
@@ -106,7 +152,9 @@ def _by_default_method(job):
 
 def default_method():
     heading("The default method's classify", "Best published", "Ours")
-    *action3d, utkinect = on_each_core(_by_default_method, [*(("msr_action3d", each) for each in sample_of_splits(30)), ("utkinect", ODD)])
+    *action3d, utkinect = on_each_core(
+        _by_default_method, [*(("msr_action3d", each) for each in sample_of_splits(30)), ("utkinect", ODD)]
+    )
     show("MSR-Action3D, 30 splits: mean", "87.05", np.mean(action3d))
     show("UTKinect, odd against even people", "97.08", utkinect)
 

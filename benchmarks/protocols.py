@@ -60,7 +60,9 @@ def modality_of(recording):
 def modality_split(modality):
     """For each gesture, the first five people train and the others test."""
     taught, tested = [], []
-    labelled = [each for half in odd_and_even("msrc12") for each in half if each.labels and modality_of(each) == modality]
+    labelled = [
+        each for half in odd_and_even("msrc12") for each in half if each.labels and modality_of(each) == modality
+    ]
     for gesture in MSRC12_GESTURES:
         own = [each for each in labelled if each.labels[0].gesture == gesture]
         first = sorted({each.person for each in own})[:5]
@@ -81,11 +83,16 @@ def cut_after(recording, count):
 def clips_of(recordings):
     """Each labelled span as a clip of its own."""
     spans = ((each.between(label.start, label.end), label) for each in recordings for label in each.labels)
-    return [replace(clip, times=clip.times - clip.times[0], labels=(Label(label.gesture, 0, clip.seconds),), clip=True) for clip, label in spans]
+    return [
+        replace(clip, times=clip.times - clip.times[0], labels=(Label(label.gesture, 0, clip.seconds),), clip=True)
+        for clip, label in spans
+    ]
 
 
 def by_people(recordings, taught):
-    return [each for each in recordings if each.person in taught], [each for each in recordings if each.person not in taught]
+    return [each for each in recordings if each.person in taught], [
+        each for each in recordings if each.person not in taught
+    ]
 
 
 def sample_of_splits(count):
@@ -108,7 +115,9 @@ def on_each_core(job, items):
 
 def show(*cells):
     """A row of a Markdown table."""
-    print("| " + " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)
+    print(
+        "| " + " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
+    )
 
 
 def heading(*cells):
@@ -130,5 +139,13 @@ def draw_confusions(pairs, names, title, file):
     axes.set_yticks(range(len(names)), names)
     axes.set(title=title, xlabel="answered, % of each row", ylabel="performed")
     for row, column in np.argwhere(shares >= 1):
-        axes.text(column, row, f"{shares[row, column]:.0f}", ha="center", va="center", size=7, color="white" if shares[row, column] > 55 else "black")
+        axes.text(
+            column,
+            row,
+            f"{shares[row, column]:.0f}",
+            ha="center",
+            va="center",
+            size=7,
+            color="white" if shares[row, column] > 55 else "black",
+        )
     figure.savefig(PICTURES / file, dpi=90)

@@ -7,7 +7,18 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.protocols import MODALITIES, data, draw_confusions, everyday, heading, modality_split, odd_and_even, on_each_core, scored, show
+from benchmarks.protocols import (
+    MODALITIES,
+    data,
+    draw_confusions,
+    everyday,
+    heading,
+    modality_split,
+    odd_and_even,
+    on_each_core,
+    scored,
+    show,
+)
 from gestured_drivers.files.datasets import ACTION3D_GESTURES
 from gestured_drivers.skeleton import KINECT1
 from gestured_models.dtw import pairwise_costs
@@ -36,12 +47,21 @@ def quietly(*_):
 def sliding_window(poses):
     """The baseline: the pair distances of the last 35 frames, side by side."""
     distances = distances_of(PAIRS, poses)
-    yield distances[(np.arange(len(poses))[:, None] - np.arange(0, LENGTH, _WINDOW_STEP)).clip(0)].reshape(len(poses), -1)
+    yield distances[(np.arange(len(poses))[:, None] - np.arange(0, LENGTH, _WINDOW_STEP)).clip(0)].reshape(
+        len(poses), -1
+    )
 
 
 def baseline_f(taught, tested):
     names = sorted({label.gesture for each in taught for label in each.labels})
-    fitted = fit(examples_of(taught, KINECT1, folds_of(taught, FOLDS).of), names, sliding_window, "squared-l2", quietly, [1e1, 1e2, 1e3])
+    fitted = fit(
+        examples_of(taught, KINECT1, folds_of(taught, FOLDS).of),
+        names,
+        sliding_window,
+        "squared-l2",
+        quietly,
+        [1e1, 1e2, 1e3],
+    )
     scores = Scores()
     for recording in tested:
         events = []
@@ -62,7 +82,9 @@ def one_modality(job):
 
 
 def on_streams():
-    results = np.reshape(on_each_core(one_modality, list(product([*PUBLISHED, "baseline"], MODALITIES))), (-1, len(MODALITIES), 3))
+    results = np.reshape(
+        on_each_core(one_modality, list(product([*PUBLISHED, "baseline"], MODALITIES))), (-1, len(MODALITIES), 3)
+    )
     heading("MSRC-12, span F", *MODALITIES, "Mean", "Published", "Point F", "Pruned, %")
     for (name, published), own in zip(PUBLISHED.items(), results, strict=False):
         show(name, *own[:, 0], own[:, 0].mean(), published[0], *own[:, 1:].mean(axis=0))
@@ -70,7 +92,14 @@ def on_streams():
 
 
 def on_halves():
-    heading("MSRC-12, odd against even people", "Span F", "Point F", "False events an hour", "Training, s", "Peak memory so far, GB")
+    heading(
+        "MSRC-12, odd against even people",
+        "Span F",
+        "Point F",
+        "False events an hour",
+        "Training, s",
+        "Peak memory so far, GB",
+    )
     for classifier in ("squared-l2", "squared-l21"):
         began = time.monotonic()
         model = train(data("msrc12", "odd"), TrainOptions("sss-paper", classifier=classifier))
@@ -82,17 +111,27 @@ def on_halves():
 def _fitted(classifier, features, targets, penalty):
     if classifier == "hinge-l2":
         return classifiers.hinge_l2([(features, targets)], [penalty])[0]
-    return (classifiers.squared_l2 if classifier == "squared-l2" else classifiers.squared_l21)(classifiers.Sums.of(features, targets), penalty)
+    return (classifiers.squared_l2 if classifier == "squared-l2" else classifiers.squared_l21)(
+        classifiers.Sums.of(features, targets), penalty
+    )
 
 
 def on_clips():
     """Section 4.3: a clip's features are its DTW distances to the templates."""
     halves = odd_and_even("msr_action3d")
-    series = [[distances_of(PAIRS, np.concatenate([poses[::2] for _, poses in stretches(clip, KINECT1)])) for clip in half] for half in halves]
+    series = [
+        [distances_of(PAIRS, np.concatenate([poses[::2] for _, poses in stretches(clip, KINECT1)])) for clip in half]
+        for half in halves
+    ]
     truths = [np.array([ACTION3D_GESTURES.index(clip.labels[0].gesture) for clip in half]) for half in halves]
     templates = learn_templates(series[0], 0, quietly)
-    by_channel = [[each.values for each in templates if each.channel == channel] for channel in range(len(PAIRS.joints))]
-    taught, tested = (np.hstack([pairwise_costs([each[:, channel] for each in half], own) for channel, own in enumerate(by_channel)]) for half in series)
+    by_channel = [
+        [each.values for each in templates if each.channel == channel] for channel in range(len(PAIRS.joints))
+    ]
+    taught, tested = (
+        np.hstack([pairwise_costs([each[:, channel] for each in half], own) for channel, own in enumerate(by_channel)])
+        for half in series
+    )
     taught, tested = taught - taught.mean(axis=0), tested - taught.mean(axis=0)
     targets, people = 2 * np.eye(20, dtype=np.float32)[truths[0]] - 1, np.array([clip.person for clip in halves[0]])
 
@@ -100,13 +139,26 @@ def on_clips():
         linear = _fitted(classifier, taught[rows], targets[rows], penalty)
         return (features @ linear.weights + linear.bias).argmax(axis=1)
 
-    heading("MSR-Action3D, odd against even people", "Published, tuned on the test set", "Ours, tuned on training people")
+    heading(
+        "MSR-Action3D, odd against even people", "Published, tuned on the test set", "Ours, tuned on training people"
+    )
     for classifier, published in PUBLISHED.items():
         penalties = (3, 10, 30) if classifier == "squared-l21" else (30, 300, 3000)
-        right = [sum((answers(classifier, penalty, people != out, taught[people == out]) == truths[0][people == out]).sum() for out in set(people)) for penalty in penalties]
+        right = [
+            sum(
+                (answers(classifier, penalty, people != out, taught[people == out]) == truths[0][people == out]).sum()
+                for out in set(people)
+            )
+            for penalty in penalties
+        ]
         answered = answers(classifier, penalties[np.argmax(right)], slice(None), tested)
         show(classifier, published[2], 100 * (answered == truths[1]).mean())
-    draw_confusions(np.column_stack([truths[1], answered]), ACTION3D_GESTURES, "SSS with Squared+L21 on MSR-Action3D", "sss-action3d.png")
+    draw_confusions(
+        np.column_stack([truths[1], answered]),
+        ACTION3D_GESTURES,
+        "SSS with Squared+L21 on MSR-Action3D",
+        "sss-action3d.png",
+    )
 
 
 if __name__ == "__main__":

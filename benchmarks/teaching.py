@@ -24,7 +24,9 @@ PEOPLE = ("2", "4", "6", "8")
 
 def taught_by(job):
     """The share of the remaining performances that is found, and of the events that is right; None if none remain."""
-    recording = next((each for each in data("msrc12", job[0]) if each.labels and each.labels[0].gesture == job[1]), None)
+    recording = next(
+        (each for each in data("msrc12", job[0]) if each.labels and each.labels[0].gesture == job[1]), None
+    )
     if recording is None:
         return None
     lesson = Lesson("mine")
@@ -50,6 +52,25 @@ if __name__ == "__main__":
     jobs = [(person, gesture) for person in PEOPLE for gesture in MSRC12_GESTURES]
     results = {job: result for job, result in zip(jobs, on_each_core(taught_by, jobs), strict=True) if result}
     table = np.array(list(results.values()))
-    heading("Recordings", "Lessons that did not finish", "Remaining performances found, %", "Events right, %", "False events an hour")
-    show(len(table), int(np.isnan(table[:, 1]).sum()), 100 * table[:, 0].mean(), 100 * np.nanmean(table[:, 1]), np.nanmean(table[:, 2]))
-    print("\nBelow 90%:", ", ".join(f"{gesture} of {person} ({100 * row[0]:.0f}{'!' * np.isnan(row[1]).item()})" for (person, gesture), row in results.items() if row[0] < 0.9))
+    heading(
+        "Recordings",
+        "Lessons that did not finish",
+        "Remaining performances found, %",
+        "Events right, %",
+        "False events an hour",
+    )
+    show(
+        len(table),
+        int(np.isnan(table[:, 1]).sum()),
+        100 * table[:, 0].mean(),
+        100 * np.nanmean(table[:, 1]),
+        np.nanmean(table[:, 2]),
+    )
+    print(
+        "\nBelow 90%:",
+        ", ".join(
+            f"{gesture} of {person} ({100 * row[0]:.0f}{'!' * np.isnan(row[1]).item()})"
+            for (person, gesture), row in results.items()
+            if row[0] < 0.9
+        ),
+    )

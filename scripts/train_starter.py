@@ -33,7 +33,12 @@ CREDIT = "KARD (Gaglio, Lo Re and Morana; CC BY 4.0) and PRECOG (David Jardim; M
 
 def renamed(recordings):
     return [
-        replace(each, labels=tuple(replace(label, gesture=NAMES[label.gesture]) for label in each.labels if label.gesture in NAMES))
+        replace(
+            each,
+            labels=tuple(
+                replace(label, gesture=NAMES[label.gesture]) for label in each.labels if label.gesture in NAMES
+            ),
+        )
         for each in recordings
         if not any(label.gesture in NEITHER for label in each.labels)
     ]
@@ -55,13 +60,19 @@ def _drawn_from_the_other_side(clip):
 def training_set(recordings):
     """Most of KARD's people begin an X at the top left, so each X is also given from the top right."""
     recordings = renamed(recordings)
-    return recordings + [_drawn_from_the_other_side(each) for each in recordings if each.clip and each.labels and each.labels[0].gesture == "draw_x"]
+    return recordings + [
+        _drawn_from_the_other_side(each)
+        for each in recordings
+        if each.clip and each.labels and each.labels[0].gesture == "draw_x"
+    ]
 
 
 if __name__ == "__main__":
     folder = Path(os.environ["GESTURED_DATASETS"])
     with progress_bar() as show:
-        model = train(training_set(entry.read() for entry in find_recordings([folder / "kard", folder / "precog"])), OPTIONS, show)
+        model = train(
+            training_set(entry.read() for entry in find_recordings([folder / "kard", folder / "precog"])), OPTIONS, show
+        )
     described = msgspec.structs.replace(model.description, training={"data": CREDIT, **model.description.training})
     save_model(Model(described, model.arrays), STARTER)
     print(quality_table(described.gestures))

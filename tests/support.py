@@ -56,7 +56,14 @@ def in_layout(recording, layout):
     """As another sensor would have seen it."""
     sources = joint_map(layout, recording.layout).sources
     tracks = (
-        Track(track.body, track.frames, *(np.ascontiguousarray(part) for part in (track.positions[:, sources].mean(axis=2), track.confidence[:, sources].min(axis=2))))
+        Track(
+            track.body,
+            track.frames,
+            *(
+                np.ascontiguousarray(part)
+                for part in (track.positions[:, sources].mean(axis=2), track.confidence[:, sources].min(axis=2))
+            ),
+        )
         for track in recording.tracks
     )
     return replace(recording, layout=layout, tracks=tuple(tracks))
@@ -65,7 +72,10 @@ def in_layout(recording, layout):
 def together(*recordings):
     """One-person recordings side by side, as bodies 1, 2, ..., for as long as the shortest."""
     length = min(map(len, recordings))
-    moved = [changed(each.cut(0, length), lambda positions, place=place: positions + np.array([place - 0.5, 0, 0])) for place, each in enumerate(recordings)]
+    moved = [
+        changed(each.cut(0, length), lambda positions, place=place: positions + np.array([place - 0.5, 0, 0]))
+        for place, each in enumerate(recordings)
+    ]
     return replace(moved[0], tracks=tuple(replace(each.tracks[0], body=body) for body, each in enumerate(moved, 1)))
 
 

@@ -26,7 +26,11 @@ def test_the_demo_works_once_installed(source, tmp_path):
     wanted = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
     subprocess.run([*pip, "--python", tmp_path / "env", "install", "--no-deps", wanted], check=True)
     packages = next((tmp_path / "env").rglob("site-packages"))
-    assert {path.name for path in packages.iterdir() if "." not in path.name} == {"gestured", "gestured_drivers", "gestured_models"}
+    assert {path.name for path in packages.iterdir() if "." not in path.name} == {
+        "gestured",
+        "gestured_drivers",
+        "gestured_models",
+    }
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
 
     def run(*arguments):

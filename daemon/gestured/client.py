@@ -23,6 +23,14 @@ SILENCE = 3.0  # seconds; the daemon sends its status every second
 _NAP_MS = 200  # the longest single wait, so that silence and Ctrl-C are noticed
 _MOST_AT_ONCE = 10_000  # messages; a daemon at full speed must not hold a game's loop for ever
 _LARGEST_MESSAGE = 1 << 20  # bytes; 64 bodies take a sixteenth
+_OPTIONS = {
+    zmq.LINGER: 0,
+    zmq.RCVTIMEO: _NAP_MS,
+    zmq.MAXMSGSIZE: _LARGEST_MESSAGE,
+    zmq.TCP_KEEPALIVE: 1,
+    zmq.TCP_KEEPALIVE_IDLE: 5,
+    zmq.TCP_KEEPALIVE_INTVL: 1,
+}
 _DECODER = msgspec.msgpack.Decoder(Event)
 Wanted = TypeVar("Wanted", bound=Event)
 
@@ -62,9 +70,8 @@ class Subscription(Generic[Wanted]):
         self._run, self._heard, self._silent = "", time.monotonic(), False
         self._next_seq: dict[bytes, int] = {}
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
-        self._socket.linger, self._socket.rcvtimeo, self._socket.maxmsgsize = 0, _NAP_MS, _LARGEST_MESSAGE
-        self._socket.ipv6 = "[" in endpoint
-        self._socket.tcp_keepalive, self._socket.tcp_keepalive_idle, self._socket.tcp_keepalive_intvl = 1, 5, 1
+        for option, value in {**_OPTIONS, zmq.IPV6: "[" in endpoint}.items():
+            self._socket.set(option, value)
         names = [None] if gestures is None else [gestures] if isinstance(gestures, str) else list(gestures)
         for kind in self._kinds | {"status"}:
             for name in names if kind in ("gesture", "progress") else [None]:
@@ -170,7 +177,11 @@ class Subscription(Generic[Wanted]):
     def _mind_silence(self) -> None:
         if not self._silent and time.monotonic() - self._heard > SILENCE:
             self._silent = True
-            self._on_notice(Notice("silent", f"No daemon answers at {self.endpoint}: start one with `gestured run`, or check the keys"))
+            self._on_notice(
+                Notice(
+                    "silent", f"No daemon answers at {self.endpoint}: start one with `gestured run`, or check the keys"
+                )
+            )
 
     def close(self) -> None:
         self._socket.close()
@@ -212,9 +223,13 @@ async def _news_on(descriptor: int) -> None:
 
 
 @overload
-def subscribe(endpoint: str = ..., *, topics: Literal["gesture"] = ..., **options: Any) -> Subscription[GestureEvent]: ...
+def subscribe(
+    endpoint: str = ..., *, topics: Literal["gesture"] = ..., **options: Any
+) -> Subscription[GestureEvent]: ...
 @overload
 def subscribe(endpoint: str = ..., *, topics: str | Iterable[str], **options: Any) -> Subscription[Event]: ...
-def subscribe(endpoint: str = DEFAULT_ENDPOINT, *, topics: str | Iterable[str] = "gesture", **options: Any) -> Subscription[Any]:
+def subscribe(
+    endpoint: str = DEFAULT_ENDPOINT, *, topics: str | Iterable[str] = "gesture", **options: Any
+) -> Subscription[Any]:
     """Gesture events, or those of other `topics`. The options are those of `Subscription`."""
     return Subscription(endpoint, topics=topics, **options)

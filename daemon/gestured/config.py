@@ -81,7 +81,9 @@ def default_config(**flags: Any) -> Config:
 def driver_of(config: DriverConfig) -> Driver:
     settings = msgspec.structs.asdict(config)
     name, source = settings.pop("name"), settings.pop("source")
-    return open_driver(name, DriverSettings(sources=source if isinstance(source, tuple) else (str(source),), **settings))
+    return open_driver(
+        name, DriverSettings(sources=source if isinstance(source, tuple) else (str(source),), **settings)
+    )
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -98,27 +100,37 @@ def _read(path: Path) -> dict[str, Any]:
     driver = values.get("driver", {})
     if driver.get("name") == "replay" or str(driver.get("source")).lower().endswith(".oni"):
         files = driver.get("source", [])
-        driver["source"] = [str(path.absolute().parent / str(file)) for file in (files if isinstance(files, list) else [files])]
+        driver["source"] = [
+            str(path.absolute().parent / str(file)) for file in (files if isinstance(files, list) else [files])
+        ]
     return values
 
 
-def _checked(values: dict[str, Any], where: str) -> Config:
-    homes = {key: "at the top" for key in Config.__struct_fields__}
-    homes |= {key: f"under [{name}]" for name, table in _TABLES.items() for key in table.__struct_fields__}
-    for name, kind in (("", Config), *_TABLES.items()):
+def _refuse_unknown_keys(values: dict[str, Any], where: str) -> None:
+    known = {"": Config.__struct_fields__} | {name: table.__struct_fields__ for name, table in _TABLES.items()}
+    homes = {key: f" under [{name}]" if name else " at the top" for name, keys in known.items() for key in keys}
+    for name, keys in known.items():
         table = values.get(name) if name else values
-        for key in table.keys() - set(kind.__struct_fields__) if isinstance(table, dict) else ():
-            near = get_close_matches(key.lower(), kind.__struct_fields__, 1, 0.7) or get_close_matches(key.lower(), homes, 1)
-            home = "" if not near or near[0] in kind.__struct_fields__ else f" {homes[near[0]]}"
-            mend = f"did you mean {near[0]}{home}?" if near else f"the keys are {', '.join(kind.__struct_fields__)}"
+        for key in table.keys() - set(keys) if isinstance(table, dict) else ():
+            near = get_close_matches(key.lower(), keys, 1, 0.7) or get_close_matches(key.lower(), homes, 1)
+            home = homes[near[0]] if near and near[0] not in keys else ""
+            mend = f"did you mean {near[0]}{home}?" if near else f"the keys are {', '.join(keys)}"
             raise InputError(f"{where}: there is no key {'.'.join(filter(None, (name, key)))}; {mend}")
+
+
+def _checked(values: dict[str, Any], where: str) -> Config:
+    _refuse_unknown_keys(values, where)
     try:
         config = msgspec.convert(values, Config, strict=False)
     except msgspec.ValidationError as error:
         fault, _, key = str(error).partition(" - at `$.")
         key = key.rstrip("`")
-        mend = {"driver": 'write name = "..." under [driver]', "publish": 'write endpoint = "..." under [publish]', "players.lock": "choose off, nearest or first"}
-        raise InputError(f"{where}: {key} is wrong: {mend.get(key, fault.replace('`', '').lower())}") from error
+        mends = {
+            "driver": 'write name = "..." under [driver]',
+            "publish": 'write endpoint = "..." under [publish]',
+            "players.lock": "choose off, nearest or first",
+        }
+        raise InputError(f"{where}: {key} is wrong: {mends.get(key, fault.replace('`', '').lower())}") from error
     for axis, bounds in (("x", config.players.x), ("z", config.players.z)):
         if bounds and not bounds[0] < bounds[1]:
             raise InputError(f"{where}: players.{axis} is wrong: give the smaller bound first, like [1.0, 3.0]")

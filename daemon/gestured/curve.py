@@ -38,11 +38,15 @@ def _load(path: str | PathLike[str], *, secret: bool) -> tuple[bytes, bytes]:
     except ValueError:
         public, private = b"", None
     if len(public) != 40 or (secret and len(private or b"") != 40):
-        raise InputError(f"{path} is no {'secret ' * secret}key: name the {'.key_secret' if secret else '.key'} file from gestured keygen")
+        raise InputError(
+            f"{path} is no {'secret ' * secret}key: name the .key{'_secret' * secret} file from gestured keygen"
+        )
     return public, private or b""
 
 
-def secure_client(socket: zmq.Socket[bytes], key: str | PathLike[str] | None, server_key: str | PathLike[str] | None) -> None:
+def secure_client(
+    socket: zmq.Socket[bytes], key: str | PathLike[str] | None, server_key: str | PathLike[str] | None
+) -> None:
     if key is None or server_key is None:
         raise InputError("a secure connection needs both this client's secret key and the daemon's public key")
     socket.curve_publickey, socket.curve_secretkey = _load(key, secret=True)
@@ -70,7 +74,9 @@ def secure_server(socket: zmq.Socket[bytes], key: str | None, allow: str | None)
     from zmq.auth.thread import ThreadAuthenticator
 
     if key is None or allow is None or not Path(allow).is_dir():
-        raise InputError("secure publishing needs both --key, a secret key, and --allow, a folder of clients' .key files")
+        raise InputError(
+            "secure publishing needs both --key, a secret key, and --allow, a folder of clients' .key files"
+        )
     socket.curve_publickey, socket.curve_secretkey = _load(key, secret=True)
     socket.curve_server = True
     authenticator: Any = ThreadAuthenticator(socket.context)

@@ -25,7 +25,12 @@ _V1_MOTORS = ("02b0", "02c2")  # these show up on USB power alone
 _SOFTWARE: dict[str, dict[str, Callable[[], object]]] = {
     "kinect2": {"Kinect runtime 2.0": kinect2.check_runtime, "pykinect2": kinect2.bindings_file},
     "kinect1": {"Kinect runtime 1.8": kinect1.check_runtime},
-    "nite": {"openni package": nite.check_package, "OpenNI2": nite.find_openni, "NiTE2": nite.find_nite, "NiTE's data": nite.check_data},
+    "nite": {
+        "openni package": nite.check_package,
+        "OpenNI2": nite.find_openni,
+        "NiTE2": nite.find_nite,
+        "NiTE's data": nite.check_data,
+    },
 }
 _LEAST_FPS = 25
 _RATE_SECONDS = 2.0
@@ -41,13 +46,19 @@ class Finding(NamedTuple):
 def examine(config: DriverConfig, patience: float, ask: Callable[[str], None]) -> Iterator[Finding]:
     """`patience` is the seconds to wait for the sensor, and then for a raised hand."""
     yield Finding("system", True, f"{platform.system()} {platform.machine()}, Python {platform.python_version()}")
-    yield Finding("packages", True, ", ".join(f"{name} {version(name)}" for name in ("gestured", "numba", "numpy", "pyzmq")))
+    yield Finding(
+        "packages", True, ", ".join(f"{name} {version(name)}" for name in ("gestured", "numba", "numpy", "pyzmq"))
+    )
     sensors = [name for name in _SOFTWARE if config.name in (name, "auto")]
     software = {name: [_tried(what, check) for what, check in _SOFTWARE[name].items()] for name in sensors}
     usable = [name for name, findings in software.items() if all(finding.fine for finding in findings)]
     for name, findings in software.items():
-        beside_the_point = name not in usable and (usable or (config.name == "auto" and name != "nite" and sys.platform != "win32"))
-        yield from [next(each for each in findings if not each.fine)._replace(fine=None)] if beside_the_point else findings
+        beside_the_point = name not in usable and (
+            usable or (config.name == "auto" and name != "nite" and sys.platform != "win32")
+        )
+        yield from (
+            [next(each for each in findings if not each.fine)._replace(fine=None)] if beside_the_point else findings
+        )
     if "nite" in sensors and sys.platform == "linux" and not config.source:
         yield from usb_findings()
     if usable or not sensors:
@@ -69,11 +80,21 @@ def usb_findings(devices: Path = USB_DEVICES, nodes: Path = USB_NODES) -> Iterat
     def read(device: Path, name: str) -> str:
         return (device / name).read_text().strip()
 
-    ours = {read(vendor.parent, "idProduct"): vendor.parent for vendor in devices.glob("*/idVendor") if vendor.read_text().strip() == _MICROSOFT}
+    ours = {
+        read(vendor.parent, "idProduct"): vendor.parent
+        for vendor in devices.glob("*/idVendor")
+        if vendor.read_text().strip() == _MICROSOFT
+    }
     product = next((each for each in ours if each in _CAMERAS), None)
     if product is None:
         unpowered = any(motor in ours for motor in _V1_MOTORS)
-        yield Finding("USB device", False, "no mains power: plug in its power supply" if unpowered else "no Kinect on USB: plug in its power supply and its cable")
+        yield Finding(
+            "USB device",
+            False,
+            "no mains power: plug in its power supply"
+            if unpowered
+            else "no Kinect on USB: plug in its power supply and its cable",
+        )
         return
     if _CAMERAS[product] == "v2" and float(read(ours[product], "speed")) < 5000:
         yield Finding("USB device", False, "the Kinect v2 is in a USB 2 port: move it to a USB 3 port")
@@ -97,7 +118,11 @@ def _frames(driver: Driver, seconds: float) -> Generator[Frame, None, None]:
 
 def _live(driver: Driver, patience: float, ask: Callable[[str], None]) -> Iterator[Finding]:
     first = next(_frames(driver, patience), None)
-    yield Finding("sensor", first is not None, f"{driver.name}, {len(first.layout.joints)} joints" if first else driver.status.detail)
+    yield Finding(
+        "sensor",
+        first is not None,
+        f"{driver.name}, {len(first.layout.joints)} joints" if first else driver.status.detail,
+    )
     if first is None:
         return
     fps = sum(1 for _ in _frames(driver, _RATE_SECONDS)) / _RATE_SECONDS
@@ -112,7 +137,11 @@ def _sides(frames: Iterator[Frame]) -> Finding:
     for frame in frames:
         anyone = anyone or bool(frame.bodies)
         heights = [
-            (side, body.positions[frame.layout.side("Hand", side), 1] - body.positions[frame.layout.side("Shoulder", side), 1])
+            (
+                side,
+                body.positions[frame.layout.side("Hand", side), 1]
+                - body.positions[frame.layout.side("Shoulder", side), 1],
+            )
             for body in frame.bodies
             for side in ("Left", "Right")
         ]
@@ -121,4 +150,10 @@ def _sides(frames: Iterator[Frame]) -> Finding:
         if run >= 8 and raised in ("Left", "Right"):
             mend = "that looked like the left hand: change mirror under [driver] in the configuration, or use --mirror"
             return Finding("left and right", raised == "Right", "" if raised == "Right" else mend)
-    return Finding("left and right", False, "no single raised hand was seen: try again" if anyone else "nobody was seen: step back until your whole body is in view")
+    return Finding(
+        "left and right",
+        False,
+        "no single raised hand was seen: try again"
+        if anyone
+        else "nobody was seen: step back until your whole body is in view",
+    )

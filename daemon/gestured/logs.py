@@ -33,7 +33,9 @@ class _ForTheJournal(logging.Formatter):
 
 
 def _stderr_is_the_journal() -> bool:
-    return "JOURNAL_STREAM" in os.environ and os.environ["JOURNAL_STREAM"] == "{0.st_dev}:{0.st_ino}".format(os.fstat(2))
+    return "JOURNAL_STREAM" in os.environ and os.environ["JOURNAL_STREAM"] == "{0.st_dev}:{0.st_ino}".format(
+        os.fstat(2)
+    )
 
 
 def start_logging() -> None:

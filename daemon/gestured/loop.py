@@ -18,7 +18,9 @@ _MEMORY = 150  # frames that a reloaded model is shown first, so that it misses 
 
 
 class Loop:
-    def __init__(self, driver: Driver, models: ModelWatcher, players: Players, publisher: Publisher, status: StatusReporter) -> None:
+    def __init__(
+        self, driver: Driver, models: ModelWatcher, players: Players, publisher: Publisher, status: StatusReporter
+    ) -> None:
         self._driver, self._models, self._players = driver, models, players
         self._publisher, self._status = publisher, status
         self._recognizer = models.recognizer
@@ -50,7 +52,14 @@ class Loop:
             send(BodyEvent, body=body, state=state)
         frame = self._players.admitted(frame)
         for found in self._recognizer.step(frame):
-            send(GestureEvent, gesture=found.gesture, body=found.body, confidence=found.confidence, side=found.side, start=found.start)
+            send(
+                GestureEvent,
+                gesture=found.gesture,
+                body=found.body,
+                confidence=found.confidence,
+                side=found.side,
+                start=found.start,
+            )
         self._recent.append(frame)
 
     def _show(self, frame: Frame) -> None:
@@ -64,7 +73,9 @@ class Loop:
 
     def _send_progress(self) -> None:
         for each in self._recognizer.progress() if self._publisher.wants("progress/") else ():
-            self._publisher.send(ProgressEvent, gesture=each.gesture, body=each.body, progress=each.progress, cancelled=each.cancelled)
+            self._publisher.send(
+                ProgressEvent, gesture=each.gesture, body=each.body, progress=each.progress, cancelled=each.cancelled
+            )
 
     def _empty_the_room(self) -> None:
         self._recognizer.cancel_all()

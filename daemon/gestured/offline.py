@@ -50,7 +50,9 @@ def trials(recognizers: Sequence[Recognizer], entries: Sequence[Entry]) -> list[
         recording = entry.read()
         if recording.labels is None:
             raise InputError(f"{entry.path} has no labels: put its data set's label files beside it")
-        return Trial(str(entry.path), recording.seconds, recording.labels, [each.fresh().run(recording) for each in recognizers])
+        return Trial(
+            str(entry.path), recording.seconds, recording.labels, [each.fresh().run(recording) for each in recognizers]
+        )
 
     return list(in_parallel(tried, entries))
 

@@ -60,7 +60,9 @@ class Publisher:
         endpoint = config.endpoint.replace("//localhost:", "//127.0.0.1:")
         transport, _, address = endpoint.partition("://")
         host, _, port = address.rpartition(":")
-        if transport != "ipc" and not (transport == "tcp" and (port == "*" or (port.isdecimal() and int(port[:6]) < 65536))):
+        if transport != "ipc" and not (
+            transport == "tcp" and (port == "*" or (port.isdecimal() and int(port[:6]) < 65536))
+        ):
             raise InputError(f"cannot publish on {endpoint!r}: write it like {DEFAULT_ENDPOINT}")
         if transport == "tcp" and not (is_loopback(host) or config.key or config.insecure):
             raise InputError(
@@ -76,7 +78,9 @@ class Publisher:
             if error.errno in (zmq.EADDRINUSE, errno.EACCES) and (error.errno != errno.EACCES or int(port or 0) > 1023):
                 local = endpoint if host not in ("*", "0.0.0.0") else f"tcp://127.0.0.1:{port}"
                 raise InputError(_in_the_way(endpoint, _occupant(local))) from error
-            raise InputError(f"cannot publish on {endpoint} ({zmq.strerror(error.errno or 0)}): give another --publish") from error
+            raise InputError(
+                f"cannot publish on {endpoint} ({zmq.strerror(error.errno or 0)}): give another --publish"
+            ) from error
 
     def take_subscriptions(self, timeout: float = 0) -> list[bytes]:
         """Notes who wants what. Returns the prefixes that were just subscribed to."""
@@ -100,7 +104,9 @@ class Publisher:
         wanted = self._wanted.get(topic)
         if wanted is None:
             text = topic.encode()
-            wanted = self._wanted[topic] = any(text.startswith(each) or each.startswith(text) for each in self._prefixes)
+            wanted = self._wanted[topic] = any(
+                text.startswith(each) or each.startswith(text) for each in self._prefixes
+            )
         return wanted
 
     def send(self, kind: type[Message], **fields: Any) -> None:
@@ -150,5 +156,9 @@ def _occupant(endpoint: str) -> StatusEvent | None:
 
 
 def _in_the_way(endpoint: str, other: StatusEvent | None) -> str:
-    who = f"another gestured (process {other.pid}, driver {other.driver})" if other else "another program, or a gestured with keys"
+    who = (
+        f"another gestured (process {other.pid}, driver {other.driver})"
+        if other
+        else "another program, or a gestured with keys"
+    )
     return f"{endpoint} is in use by {who}: stop that, or give another --publish"

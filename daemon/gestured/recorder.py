@@ -32,7 +32,9 @@ class Recorder:
         """Call it with None too, when no frame comes, so that the last ones are not held back."""
         if frame is not None:
             if frame.layout is not (self._layout or frame.layout):
-                raise InputError(f"the source has changed to {frame.layout.name}: {self._path} ends here; record the rest anew")
+                raise InputError(
+                    f"the source has changed to {frame.layout.name}: {self._path} ends here; record the rest anew"
+                )
             self._layout = frame.layout
             self._held.append(frame)
         if len(self._held) >= _MOST_HELD or time.monotonic() - self._flushed >= _FLUSH_EVERY:
@@ -44,9 +46,13 @@ class Recorder:
             return
         try:
             with self._path.open("ab" if self.frames else self._mode) as file:
-                file.write((b"" if self.frames else skel.OPENING) + skel.chunk_of(Recording.of_frames(held[0].layout, held)))
+                file.write(
+                    (b"" if self.frames else skel.OPENING) + skel.chunk_of(Recording.of_frames(held[0].layout, held))
+                )
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:
-            raise InputError(f"cannot write {self._path} ({error.strerror}): it keeps its first {self.frames} frames") from error
+            raise InputError(
+                f"cannot write {self._path} ({error.strerror}): it keeps its first {self.frames} frames"
+            ) from error
         self.frames += len(held)

@@ -19,7 +19,11 @@ class Relay:
         if not settings.sources:
             raise InputError("the relay driver needs the other daemon's address: give --source tcp://HOST:7557")
         self._subscription = Subscription[SkeletonEvent](
-            settings.sources[0], topics="skeleton", key=settings.key, server_key=settings.server_key, on_notice=lambda _: None
+            settings.sources[0],
+            topics="skeleton",
+            key=settings.key,
+            server_key=settings.server_key,
+            on_notice=lambda _: None,
         )
         self._stream, self._mirror = FrameStream(), settings.mirror
         self._backlog: deque[SkeletonEvent] = deque()

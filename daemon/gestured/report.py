@@ -18,7 +18,8 @@ h2 { margin-top: 2.5rem } h3 { font-size: .9rem; margin: 1.2rem 0 .2rem; overflo
 table { border-collapse: collapse; font-variant-numeric: tabular-nums } .wide { overflow-x: auto }
 th, td { padding: .25rem .8rem; text-align: right; border-bottom: 1px solid #dde3ea }
 th:first-child, td:first-child { text-align: left }
-dl { display: flex; flex-wrap: wrap; gap: 1rem } dl div { background: #f0f4f8; padding: .8rem 1.3rem; border-radius: .6rem }
+dl { display: flex; flex-wrap: wrap; gap: 1rem }
+dl div { background: #f0f4f8; padding: .8rem 1.3rem; border-radius: .6rem }
 dt { color: #56657a; font-size: .85rem } dd { margin: 0; font-size: 1.6rem; font-weight: 600 }
 svg { width: 100%; font-size: 13px } p { color: #56657a; margin: .2rem 0 } .axis { stroke: #c3ccd6 }
 .found { fill: #8fd3b6 } .missed { fill: #f0a23b } .hit { stroke: #17805a; stroke-width: 2 }
@@ -40,7 +41,16 @@ def gesture_rows(scores: Scores) -> list[Sequence[object]]:
     rows: list[Sequence[object]] = [("gesture", "labels", "missed", "false", "span F", "point F")]
     for name, counts in sorted(scores.span.items()):
         point = scores.point[name].f if name in scores.point else None
-        rows.append((name, counts.labels, counts.labels - counts.hits, counts.events - counts.hits, percent(counts.f), percent(point)))
+        rows.append(
+            (
+                name,
+                counts.labels,
+                counts.labels - counts.hits,
+                counts.events - counts.hits,
+                percent(counts.f),
+                percent(point),
+            )
+        )
     return rows
 
 
@@ -48,7 +58,13 @@ def _table(rows: Sequence[Sequence[object]]) -> str:
     def row(cells: Iterable[object], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
-    return f'<div class="wide"><table>{row(rows[0], "th")}{"".join(row(cells, "td") for cells in rows[1:])}</table></div>'
+    return (
+        f'<div class="wide"><table>{row(rows[0], "th")}{"".join(row(cells, "td") for cells in rows[1:])}</table></div>'
+    )
+
+
+def _drawing(height: int, *shapes: str) -> str:
+    return f'<svg viewBox="0 0 {_WIDTH} {height}" role="img">{"".join(shapes)}</svg>'
 
 
 def _confusions(scores: Scores) -> str:
@@ -61,7 +77,9 @@ def _confusions(scores: Scores) -> str:
 
 def _errors(scores: Scores) -> tuple[int, int]:
     counts = scores.span.values()
-    return sum(each.events - each.hits for each in counts) + scores.background_events, sum(each.labels - each.hits for each in counts)
+    return sum(each.events - each.hits for each in counts) + scores.background_events, sum(
+        each.labels - each.hits for each in counts
+    )
 
 
 def _trade_off(trials: Sequence[Trial]) -> str:
@@ -81,10 +99,17 @@ def _trade_off(trials: Sequence[Trial]) -> str:
     axes = (
         f'<path class="axis" fill="none" d="M70 20V270H950"/><text x="62" y="34" text-anchor="end">{most_missed}</text>'
         f'<text x="62" y="150" text-anchor="end">misses</text><text x="62" y="286" text-anchor="end">0</text>'
-        f'<text x="500" y="292" text-anchor="middle">false events</text><text x="930" y="292" text-anchor="middle">{most_false}</text>'
+        f'<text x="500" y="292" text-anchor="middle">false events</text>'
+        f'<text x="930" y="292" text-anchor="middle">{most_false}</text>'
     )
-    table = _table([["sensitivity", *names], ["misses", *(each[1] for each in points)], ["false events", *(each[0] for each in points)]])
-    return f'<svg viewBox="0 0 {_WIDTH} 300" role="img">{axes}<polyline class="curve" points="{line}"/>{marks}</svg>{table}'
+    table = _table(
+        [
+            ["sensitivity", *names],
+            ["misses", *(each[1] for each in points)],
+            ["false events", *(each[0] for each in points)],
+        ]
+    )
+    return _drawing(300, axes, f'<polyline class="curve" points="{line}"/>', marks) + table
 
 
 def _timeline(trial: Trial) -> str:
@@ -96,7 +121,10 @@ def _timeline(trial: Trial) -> str:
         kind = "found" if index in found else "missed"
         what = escape(f"{kind} {label.gesture} at {label.start:.1f} to {label.end:.1f} s")
         width = max((label.end - label.start) * scale - 1, 2)
-        shapes.append(f'<rect class="{kind}" x="{label.start * scale:.1f}" y="6" width="{width:.1f}" height="14"><title>{what}</title></rect>')
+        shapes.append(
+            f'<rect class="{kind}" x="{label.start * scale:.1f}" y="6" width="{width:.1f}" height="14">'
+            f"<title>{what}</title></rect>"
+        )
         errors += [(label.start, what)] * (index not in found)
     for index, event in enumerate(events):
         kind = "hit" if index in pairs else "false"
@@ -105,20 +133,23 @@ def _timeline(trial: Trial) -> str:
         errors += [(event.time, what)] * (index not in pairs)
     if not errors:
         return ""
-    drawing = f'<svg viewBox="0 0 {_WIDTH} 26" role="img"><path class="axis" d="M0 13H{_WIDTH}"/>{"".join(shapes)}</svg>'
-    return f"<h3>{escape(trial.name)} ({trial.seconds:.0f} s)</h3>{drawing}<p>{'; '.join(what for _, what in sorted(errors))}</p>"
+    drawing = _drawing(26, f'<path class="axis" d="M0 13H{_WIDTH}"/>', *shapes)
+    listed = "; ".join(what for _, what in sorted(errors))
+    return f"<h3>{escape(trial.name)} ({trial.seconds:.0f} s)</h3>{drawing}<p>{listed}</p>"
 
 
 def write_report(path: Path, trials: Sequence[Trial]) -> None:
     """Each trial has the detections at the chosen sensitivity, then at each of SENSITIVITIES."""
     scores = scores_of(trials)
     figures = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in headlines(scores))
-    page = f"""<!doctype html><html lang="en"><meta charset="utf-8"><title>gestured: evaluation</title><style>{_STYLE}</style>
+    page = f"""<!doctype html><html lang="en"><meta charset="utf-8">
+<title>gestured: evaluation</title><style>{_STYLE}</style>
 <h1>Evaluation of {len(trials)} recording{"s" * (len(trials) != 1)}</h1><dl>{figures}</dl>
 <h2>Each gesture</h2>{_table(gesture_rows(scores))}
 <h2>Confusions</h2>{_confusions(scores)}
 <h2>Misses against false events</h2>{_trade_off(trials)}
-<h2>Each error</h2><p>Bars are labels: green if found, orange if missed. Strokes are events: green if right, red if false.</p>
+<h2>Each error</h2>
+<p>Bars are labels: green if found, orange if missed. Strokes are events: green if right, red if false.</p>
 {"".join(map(_timeline, trials)) or "<p>There is none.</p>"}</html>
 """
     with replacing(path) as file:

@@ -16,7 +16,9 @@ _STATES = dict(zip(_NAMES, HandState, strict=True))
 
 def skeletons_of(frame: Frame) -> list[Skeleton]:
     return [
-        Skeleton(body.id, body.positions.tolist(), body.confidence.tolist(), (_NAMES[body.hands[0]], _NAMES[body.hands[1]]))
+        Skeleton(
+            body.id, body.positions.tolist(), body.confidence.tolist(), (_NAMES[body.hands[0]], _NAMES[body.hands[1]])
+        )
         for body in frame.bodies
     ]
 
@@ -24,11 +26,17 @@ def skeletons_of(frame: Frame) -> list[Skeleton]:
 def frame_of(event: SkeletonEvent, time: float) -> Frame | None:
     """None for a message that does not describe bodies of its layout."""
     layout = LAYOUTS.get(event.layout)
-    if layout is None or len({each.body for each in event.bodies}) != len(event.bodies) or len(event.bodies) > MAX_BODIES_AT_ONCE:
+    if (
+        layout is None
+        or len({each.body for each in event.bodies}) != len(event.bodies)
+        or len(event.bodies) > MAX_BODIES_AT_ONCE
+    ):
         return None
     bodies = []
     for skeleton in sorted(event.bodies, key=lambda each: each.body):
-        if not len(skeleton.joints) == len(skeleton.confidence) == len(layout.joints) or {*map(len, skeleton.joints)} != {3}:
+        if not len(skeleton.joints) == len(skeleton.confidence) == len(layout.joints) or {
+            *map(len, skeleton.joints)
+        } != {3}:
             return None
         positions, confidence = np.array(skeleton.joints), np.array(skeleton.confidence)
         known = (np.abs(positions) < FARTHEST).all(axis=1) & (confidence >= 0) & (confidence <= 1)

@@ -52,7 +52,10 @@ class StatusReporter:
             pid=os.getpid(),
         )
         summary = f"{self._driver.name}: {state}" + (f" ({detail})" if detail else "")
-        self._notify("WATCHDOG=1", f"STATUS={summary}" + (f", {self._fps:.0f} fps, {bodies} in view" if state == "running" else ""))
+        self._notify(
+            "WATCHDOG=1",
+            f"STATUS={summary}" + (f", {self._fps:.0f} fps, {bodies} in view" if state == "running" else ""),
+        )
         if summary != self._logged:
             self._logged = summary
             log.log(logging.WARNING if state == "waiting" and detail != "starting" else logging.INFO, "%s", summary)

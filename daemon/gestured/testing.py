@@ -17,7 +17,9 @@ class Daemon:
 
     def __init__(self, *arguments: str | PathLike[str], endpoint: str = "tcp://127.0.0.1:*") -> None:
         command = [sys.executable, "-P", "-m", "gestured", *map(str, arguments), "--publish", endpoint, "--with-parent"]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True, errors="replace")
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True, errors="replace"
+        )
         self.endpoint = ""
         self.log: list[str] = []
         settled = threading.Event()
@@ -53,7 +55,9 @@ class Daemon:
         self.close()
 
 
-def replay(*recordings: str | PathLike[str], model: str | PathLike[str] | None = None, speed: float | str = "max") -> Daemon:
+def replay(
+    *recordings: str | PathLike[str], model: str | PathLike[str] | None = None, speed: float | str = "max"
+) -> Daemon:
     """Starts when the first subscriber has connected, and stops at the end. It ignores any configuration."""
     chosen = [] if model is None else ["--model", model]
     return Daemon("replay", *recordings, *chosen, "--speed", str(speed), "--wait-for-subscriber")

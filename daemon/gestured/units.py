@@ -24,14 +24,21 @@ def unit_text(system: bool) -> str:
     kept = ("NITE2_REDIST", "NITE2_REDIST64", "OPENNI2_REDIST", "OPENNI2_REDIST64", *["GESTURED_HOME"] * (not system))
     lines += [f"Environment={_quoted(f'{name}={os.environ[name]}')}" for name in kept if name in os.environ]
     if system:  # let the service see this Python and this gestured, wherever they are
-        needed = {sys.prefix, sys.base_prefix, str(_HERE.parents[1]), *(os.environ[name] for name in kept if name in os.environ)}
+        needed = {
+            sys.prefix,
+            sys.base_prefix,
+            str(_HERE.parents[1]),
+            *(os.environ[name] for name in kept if name in os.environ),
+        }
         lines += [f"BindReadOnlyPaths={_quoted(path)}" for path in sorted(needed) if path.startswith(_HIDDEN)]
     return re.sub("(?m)^ExecStart=.*$", lambda _: "\n".join(lines), text)
 
 
 def install_unit(system: bool, folder: Path | None, overwrite: bool) -> Path:
     if sys.platform != "linux":
-        raise InputError("systemd is for Linux: on Windows, start gestured at logon with the Task Scheduler (docs/service.md)")
+        raise InputError(
+            "systemd is for Linux: on Windows, start gestured at logon with the Task Scheduler (docs/service.md)"
+        )
     for_the_user = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "systemd/user")
     path = (folder or (Path("/etc/systemd/system") if system else for_the_user)) / "gestured.service"
     text = unit_text(system).encode()

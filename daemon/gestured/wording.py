@@ -11,14 +11,17 @@ if TYPE_CHECKING:
 
 
 def gesture_line(found: "GestureEvent | Detection") -> str:
-    return f"{found.time:8.2f} s  {found.gesture:<14} body {found.body}  confidence {found.confidence:.2f}  {found.side or ''}".rstrip()
+    details = f"body {found.body}  confidence {found.confidence:.2f}  {found.side or ''}"
+    return f"{found.time:8.2f} s  {found.gesture:<14} {details}".rstrip()
 
 
 def event_line(event: Event) -> str:
     if isinstance(event, GestureEvent):
         return gesture_line(event)
     if isinstance(event, ProgressEvent):
-        text = f"{event.gesture:<14} body {event.body}  " + ("cancelled" if event.cancelled else f"{event.progress:.0%}")
+        text = f"{event.gesture:<14} body {event.body}  " + (
+            "cancelled" if event.cancelled else f"{event.progress:.0%}"
+        )
     elif isinstance(event, BodyEvent):
         text = f"body {event.body} {event.state}"
     elif isinstance(event, SkeletonEvent | ScoresEvent):
@@ -32,9 +35,15 @@ def table(rows: Iterable[Sequence[object]]) -> str:
     """Text to the left, numbers to the right. The first row is the header."""
     cells = [list(map(str, row)) for row in rows]
     columns = list(zip(*cells, strict=True))
-    pads = [str.rjust if index and all(cell[:1] in "-0123456789" and cell for cell in column[1:]) else str.ljust for index, column in enumerate(columns)]
+    pads = [
+        str.rjust if index and all(cell[:1] in "-0123456789" and cell for cell in column[1:]) else str.ljust
+        for index, column in enumerate(columns)
+    ]
     widths = [max(map(len, column)) for column in columns]
-    return "\n".join("  ".join(pad(cell, width) for cell, pad, width in zip(row, pads, widths, strict=True)).rstrip() for row in cells)
+    return "\n".join(
+        "  ".join(pad(cell, width) for cell, pad, width in zip(row, pads, widths, strict=True)).rstrip()
+        for row in cells
+    )
 
 
 def percent(share: float | None) -> str:

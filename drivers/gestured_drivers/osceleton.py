@@ -115,7 +115,9 @@ class OSCeleton:
             return
         self._emitted = max(self._began if self._gathering else now, self._emitted + 1e-6)
         self._first = self._first or self._emitted
-        bodies = sorted((self._body(user, joints) for user, joints in self._gathering.items()), key=lambda body: body.id)
+        bodies = sorted(
+            (self._body(user, joints) for user, joints in self._gathering.items()), key=lambda body: body.id
+        )
         self._dropped += len(self._ready) == self._ready.maxlen
         self._ready.append(Frame(self._emitted - self._first, NITE, tuple(bodies)))
         self._gathering = {}
@@ -125,7 +127,9 @@ class OSCeleton:
         sent[list(joints)] = list(joints.values())
         metres = sent / 1000 if self._settings.millimetres else _ORIGIN + _METRES * sent / self._settings.scale
         known = (np.abs(metres).sum(axis=1) < FARTHEST) & (metres[:, 2] > 0)
-        body = Body(self._numbers[user], np.where(known[:, None], metres, 0).astype(np.float32), known * np.float32(TRACKED))
+        body = Body(
+            self._numbers[user], np.where(known[:, None], metres, 0).astype(np.float32), known * np.float32(TRACKED)
+        )
         return body.mirrored(NITE) if self._settings.mirror else body
 
     def close(self) -> None:

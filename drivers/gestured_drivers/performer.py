@@ -16,7 +16,12 @@ Key = tuple[float, float, float, float]  # seconds, then x outwards, y up and z 
 FPS = 30
 _UPPER_ARM, _FOREARM, _HAND, _THIGH, _SHIN, _TRUNK = 0.28, 0.24, 0.07, 0.43, 0.40, 0.50  # metres
 _NOISE = 0.002  # metres, as a Kinect's at two and a half metres
-_REST = {"hand": (0.12, -0.97, -0.12), "other hand": (0.12, -0.97, -0.12), "foot": (0.04, -0.99, 0.03), "head": (0, 1, 0)}
+_REST = {
+    "hand": (0.12, -0.97, -0.12),
+    "other hand": (0.12, -0.97, -0.12),
+    "foot": (0.04, -0.99, 0.03),
+    "head": (0, 1, 0),
+}
 
 _WAVE: list[Key] = [
     *((0.4, 0.92, 0.1, -0.25), (0.7, 0.45, 0.82, -0.25), (1.0, -0.3, 0.85, -0.25), (1.5, 0.7, 0.62, -0.25)),
@@ -31,17 +36,45 @@ MOVES: dict[str, dict[str, list[Key]]] = {
     "clap": {"hand": _CLAP, "other hand": _CLAP},
     "kick": {"foot": [(0.3, 0.05, -0.7, -0.3), (0.6, 0.05, -0.35, -0.92), (0.9, 0.05, -0.75, -0.4)]},
     "sweep": {
-        "hand": [(0.6, -0.5, -0.05, -0.7), (0.9, -0.55, 0.05, -0.65), (1.35, 0.2, 0.05, -0.96), (1.8, 0.95, 0, -0.25), (2.1, 0.9, -0.3, -0.15)]
+        "hand": [
+            (0.6, -0.5, -0.05, -0.7),
+            (0.9, -0.55, 0.05, -0.65),
+            (1.35, 0.2, 0.05, -0.96),
+            (1.8, 0.95, 0, -0.25),
+            (2.1, 0.9, -0.3, -0.15),
+        ]
     },
     "punch": {
-        "hand": [(0.35, *_GUARD), (0.5, 0.05, -0.1, -0.3), (0.72, -0.15, 0.15, -0.97), (0.8, -0.15, 0.15, -0.97), (1.05, *_GUARD), (1.3, *_GUARD)],
-        "other hand": [(0.35, *_GUARD), (1.3, *_GUARD)]
+        "hand": [
+            (0.35, *_GUARD),
+            (0.5, 0.05, -0.1, -0.3),
+            (0.72, -0.15, 0.15, -0.97),
+            (0.8, -0.15, 0.15, -0.97),
+            (1.05, *_GUARD),
+            (1.3, *_GUARD),
+        ],
+        "other hand": [(0.35, *_GUARD), (1.3, *_GUARD)],
     },
     "wave_both": {"hand": _WAVE, "other hand": _WAVE},
-    "draw_x": {"hand": [(0.7, -0.4, 0.5, -0.65), (1.3, 0.4, -0.6, -0.6), (1.9, 0.45, 0.5, -0.65), (2.5, -0.45, -0.55, -0.6)]},
-    "side_kick": {"foot": [(0.3, 0.35, -0.85, -0.05), (0.6, 0.85, -0.5, -0.05), (0.9, 0.45, -0.85, 0)], "head": [(0.3, -0.1, 1, 0), (0.6, -0.3, 0.95, 0), (0.9, -0.15, 1, 0)]},
-    "throw": {"hand": [(0.5, 0.3, 0.1, -0.45), (0.9, 0.25, 0.55, 0.15), (1.15, 0.1, 0.75, -0.5), (1.4, 0, 0.05, -0.97), (1.65, 0, -0.7, -0.65)]},
-    "draw_tick": {"hand": [(0.7, -0.35, 0.25, -0.8), (1.25, 0.05, -0.65, -0.7), (2.0, 0.5, 0.75, -0.4), (2.45, 0.65, 0, -0.65)]},
+    "draw_x": {
+        "hand": [(0.7, -0.4, 0.5, -0.65), (1.3, 0.4, -0.6, -0.6), (1.9, 0.45, 0.5, -0.65), (2.5, -0.45, -0.55, -0.6)]
+    },
+    "side_kick": {
+        "foot": [(0.3, 0.35, -0.85, -0.05), (0.6, 0.85, -0.5, -0.05), (0.9, 0.45, -0.85, 0)],
+        "head": [(0.3, -0.1, 1, 0), (0.6, -0.3, 0.95, 0), (0.9, -0.15, 1, 0)],
+    },
+    "throw": {
+        "hand": [
+            (0.5, 0.3, 0.1, -0.45),
+            (0.9, 0.25, 0.55, 0.15),
+            (1.15, 0.1, 0.75, -0.5),
+            (1.4, 0, 0.05, -0.97),
+            (1.65, 0, -0.7, -0.65),
+        ]
+    },
+    "draw_tick": {
+        "hand": [(0.7, -0.35, 0.25, -0.8), (1.25, 0.05, -0.65, -0.7), (2.0, 0.5, 0.75, -0.4), (2.45, 0.65, 0, -0.65)]
+    },
     "bend": {"head": [(0.5, 0, 0.8, -0.6), (1.0, 0, 0.25, -0.97), (1.3, 0, 0.25, -0.97), (1.8, 0, 0.8, -0.6)]},
     # None of the starter's, for trying `gestured teach`.
     "salute": {"hand": [(0.5, 0.7, -0.1, -0.3), (0.9, 0, 0.38, -0.2), (1.5, 0, 0.38, -0.2), (1.9, 0.7, -0.1, -0.3)]},
@@ -56,7 +89,9 @@ def _path(keys: list[Key], rest: tuple[float, float, float], seconds: Numbers) -
     points = np.array([(0, *rest), *keys, (keys[-1][0] + _RETURN if keys else 1, *rest)])
     lags = np.linspace(-0.12, 0.12, 9)
     weights = np.hanning(11)[1:-1] / np.hanning(11).sum()
-    return np.stack([np.interp(seconds[:, None] + lags, points[:, 0], axis) @ weights for axis in points[:, 1:].T], axis=1)
+    return np.stack(
+        [np.interp(seconds[:, None] + lags, points[:, 0], axis) @ weights for axis in points[:, 1:].T], axis=1
+    )
 
 
 def _unit(vectors: Numbers) -> Numbers:
@@ -78,7 +113,10 @@ def _pose(paths: dict[str, Numbers]) -> Numbers:
     joints = {"SpineBase": 0 * spine, "SpineMid": 0.55 * _TRUNK * spine, "SpineShoulder": _TRUNK * spine}
     joints |= {"Neck": (_TRUNK + 0.07) * spine, "Head": (_TRUNK + 0.22) * spine}
     standing = np.broadcast_to(_REST["foot"], spine.shape)
-    for side, sign, hand, foot in (("Left", -1, paths["other hand"], standing), ("Right", 1, paths["hand"], paths["foot"])):
+    for side, sign, hand, foot in (
+        ("Left", -1, paths["other hand"], standing),
+        ("Right", 1, paths["hand"], paths["foot"]),
+    ):
         outwards = np.array([sign, 1, 1])
         upper_arm, forearm = _limb(hand * outwards, _UPPER_ARM, _FOREARM, np.array([0.6, -0.75, 0.45]) * outwards)
         thigh, shin = _limb(foot * outwards, _THIGH, _SHIN, np.array([0, 0.5, -1]))
@@ -88,7 +126,7 @@ def _pose(paths: dict[str, Numbers]) -> Numbers:
             ("Wrist", "Elbow" + side, forearm),
             ("Hand", "Wrist" + side, _HAND * _unit(forearm)),
             ("HandTip", "Hand" + side, _HAND * _unit(forearm)),
-            ("Thumb", "Wrist" + side, _HAND * _unit(forearm + (-0.1 * sign, 0, -0.1))),
+            ("Thumb", "Wrist" + side, _HAND * _unit(forearm + np.array([-0.1 * sign, 0, -0.1]))),
             ("Hip", "SpineBase", np.array([0.09 * sign, -0.02, 0])),
             ("Knee", "Hip" + side, thigh),
             ("Ankle", "Knee" + side, shin),
@@ -104,8 +142,8 @@ def perform(moves: Sequence[str], *, seed: int = 0, pause: float = 1.5, x: float
         raise InputError(f"the synthetic performer knows no {unknown[0]!r}: choose from {', '.join(MOVES)}")
     rng = np.random.default_rng(seed)
     poses, labels, frames = [], [], 0
-    for move in moves or [None]:
-        keys, tempo, size = MOVES.get(move or "", {}), rng.uniform(0.92, 1.08), rng.uniform(0.96, 1.0)
+    for move in moves or [""]:
+        keys, tempo, size = MOVES.get(move, {}), rng.uniform(0.92, 1.08), rng.uniform(0.96, 1.0)
         seconds = max((part[-1][0] + _RETURN for part in keys.values()), default=0) / tempo
         times = (np.arange(round((pause + seconds) * FPS)) / FPS - pause * 2 / 3) * tempo
         paths = {part: rest + size * (_path(keys.get(part, []), rest, times) - rest) for part, rest in _REST.items()}
@@ -113,6 +151,8 @@ def perform(moves: Sequence[str], *, seed: int = 0, pause: float = 1.5, x: float
         start = frames / FPS + pause * 2 / 3
         labels += [Label(move, start, start + seconds)] if move else []
         frames += len(times)
-    positions = np.concatenate(poses) + (x, -0.05, 2.5) + rng.normal(0, _NOISE, (frames, len(KINECT2.joints), 3))
+    positions = (
+        np.concatenate(poses) + np.array([x, -0.05, 2.5]) + rng.normal(0, _NOISE, (frames, len(KINECT2.joints), 3))
+    )
     recording = Recording.of_one_body(KINECT2, np.arange(frames) / FPS, positions.astype(np.float32))
     return replace(recording, labels=tuple(labels), name="synthetic")

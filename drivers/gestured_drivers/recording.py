@@ -50,9 +50,7 @@ class Recording:
     clip: bool = False  # one label covers the whole file, with any amount of standing still in it
 
     @classmethod
-    def of_one_body(
-        cls, layout: Layout, times: Seconds, positions: Floats, confidence: Floats | None = None
-    ) -> Self:
+    def of_one_body(cls, layout: Layout, times: Seconds, positions: Floats, confidence: Floats | None = None) -> Self:
         """Body 1 from (frames, joints, 3) metres. Zero or NaN joints are lost; a frame of those is empty."""
         frames = np.arange(len(times))
         return cls.of_rows(layout, times, frames, np.ones_like(frames), positions, confidence)

@@ -1,6 +1,5 @@
 """Drivers by name. Other packages add theirs under the entry point group `gestured.drivers`."""
 
-from collections.abc import Callable
 from importlib import import_module
 
 from gestured_drivers.driver import Driver, DriverSettings
@@ -14,18 +13,16 @@ _MODULES = {name: name for name in ("auto", "osceleton", "replay", "synthetic")}
 
 def open_driver(name: str, settings: DriverSettings) -> Driver:
     """Raises DriverUnavailableError if it can never work here. A missing sensor only makes it wait."""
-    return _opener(name)(settings)
-
-
-def _opener(name: str) -> Callable[[DriverSettings], Driver]:
-    opener: Callable[[DriverSettings], Driver]
     if name in _MODULES:
         opener = import_module(f"gestured_drivers.{_MODULES[name]}").open_driver
-        return opener
-    from importlib.metadata import entry_points
+    else:
+        from importlib.metadata import entry_points
 
-    added = entry_points(group="gestured.drivers")
-    if name not in added.names:
-        raise InputError(f"there is no driver {name!r}: choose one of {', '.join(sorted({*_MODULES, *added.names}))}")
-    opener = added[name].load()
-    return opener
+        added = entry_points(group="gestured.drivers")
+        if name not in added.names:
+            raise InputError(
+                f"there is no driver {name!r}: choose one of {', '.join(sorted({*_MODULES, *added.names}))}"
+            )
+        opener = added[name].load()
+    driver: Driver = opener(settings)
+    return driver

@@ -20,7 +20,9 @@ _FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
 def _cache_folder() -> Path:
     # numba misses a change to a kernel that another file's kernel calls, so the name covers them all.
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    version = hashlib.sha256(b"".join(source for source in sources if b"gestured_models.compiled" in source)).hexdigest()
+    version = hashlib.sha256(
+        b"".join(source for source in sources if b"gestured_models.compiled" in source)
+    ).hexdigest()
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("gestured", appauthor=False)
     return Path(root, f"kernels-{version[:12]}")
 

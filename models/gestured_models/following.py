@@ -66,7 +66,9 @@ def _advance(boxed: Box, times: Seconds, positions: Floats, confidence: Floats, 
 
 
 class _Follower:
-    def __init__(self, advance: Callable[..., tuple[int, int]], boxed: Box, verdict: Verdict, fired: NDArray[np.float64]) -> None:
+    def __init__(
+        self, advance: Callable[..., tuple[int, int]], boxed: Box, verdict: Verdict, fired: NDArray[np.float64]
+    ) -> None:
         self._advance, self._box, self._fired = advance, boxed, fired
         self.scores, self.progress = verdict.scores, verdict.progress
 
@@ -75,7 +77,9 @@ class _Follower:
         row, count = self._advance(self._box, times, positions, confidence, 0)
         while count:
             if count < 0:
-                raise ModelError(f"a body has joints of shape {positions.shape[1:]}, which do not fit its frame's layout")
+                raise ModelError(
+                    f"a body has joints of shape {positions.shape[1:]}, which do not fit its frame's layout"
+                )
             for gesture, certainty, side, start in self._fired[:count].tolist():
                 firings.append(Firing(row - 1, int(gesture), certainty, SIDES[int(side)], max(start, 0.0)))
             row, count = self._advance(self._box, times, positions, confidence, row)

@@ -45,7 +45,9 @@ def labelled_stretches(recording: Recording, layout: Layout, *, trim_clips: bool
         instances = []
         for label in labels:
             start, stop = np.searchsorted(times, label.start), np.searchsorted(times, label.end, side="right")
-            point = int(start + POINT_SHARE * (stop - start) if label.point is None else np.searchsorted(times, label.point))
+            point = int(
+                start + POINT_SHARE * (stop - start) if label.point is None else np.searchsorted(times, label.point)
+            )
             if stop - start >= SHORTEST and (label.point is None or times[0] < label.point <= times[-1]):
                 instances.append(Instance(label.gesture, int(start), int(stop) - 1, point))
         yield Labelled(times, poses, instances)

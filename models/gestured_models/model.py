@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gestured_models.errors import ModelError
 
 MAX_GESTURES = 250
+Arrays = dict[str, NDArray[Any]]
 
 
 class Gesture(msgspec.Struct, frozen=True):

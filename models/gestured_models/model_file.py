@@ -64,7 +64,10 @@ def load_model(path: str | os.PathLike[str] = STARTER) -> Model:
         if zlib.crc32(data[5:]) != int.from_bytes(data[1:5], "little"):
             raise ValueError("its checksum is wrong")
         contents = msgspec.msgpack.decode(data[5:], type=_Contents)
-        arrays = {name: np.frombuffer(bytearray(each.data), each.dtype).reshape(each.shape) for name, each in contents.arrays.items()}
+        arrays = {
+            name: np.frombuffer(bytearray(each.data), each.dtype).reshape(each.shape)
+            for name, each in contents.arrays.items()
+        }
         model = Model(contents.description, arrays)
         _check(model)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:

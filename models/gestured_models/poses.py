@@ -50,7 +50,7 @@ def clock_for(joints: JointMap) -> Clock:
 @inner_kernel
 def _trust(positions: Floats, confidence: Floats, joint: int) -> float:
     reach = abs(positions[joint, 0]) + abs(positions[joint, 1]) + abs(positions[joint, 2])
-    return confidence[joint] if 0 < reach < FARTHEST and confidence[joint] > 0 else np.float32(0)
+    return float(confidence[joint]) if 0 < reach < FARTHEST and confidence[joint] > 0 else 0.0
 
 
 @inner_kernel
@@ -151,13 +151,15 @@ def stretches(recording: Recording, wanted: Layout) -> list[Stretch]:
     if not recording.tracks:
         return []
     track = recording.tracks[0]
-    frames = [np.ascontiguousarray(part) for part in (track.positions, track.confidence)]
+    positions, confidence = np.ascontiguousarray(track.positions), np.ascontiguousarray(track.confidence)
     room, count = 0, 2 * len(track.frames) + 1
     while count > room:  # a second pass, for recordings slower than 15 fps
         room = count
         out = Stretch(np.zeros(room), np.zeros((room, len(wanted.joints), 3), np.float32))
         ages = np.zeros(room, np.int64)
-        count = _all_ticks(new_clock(wanted, recording.layout), recording.times[track.frames], *frames, out, ages)
+        count = _all_ticks(
+            new_clock(wanted, recording.layout), recording.times[track.frames], positions, confidence, out, ages
+        )
     starts = np.flatnonzero(ages[:count] == 0).tolist()
     return [
         Stretch(out.times[start:stop].copy(), out.poses[start:stop].copy())

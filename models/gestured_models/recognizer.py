@@ -57,7 +57,9 @@ class Recognizer:
         self._new_follower = runtime_of(model.description.method).prepare(model, thresholds)
         self._start()
         joints = len(KINECT2.joints)  # one empty frame, so that compiled code is loaded before a real one comes
-        self._new_follower(KINECT2).advance(self._time, np.zeros((1, joints, 3), np.float32), np.zeros((1, joints), np.float32))
+        self._new_follower(KINECT2).advance(
+            self._time, np.zeros((1, joints, 3), np.float32), np.zeros((1, joints), np.float32)
+        )
 
     def fresh(self) -> Self:
         """One with the same model and settings that has seen nobody, for another stream or thread."""
@@ -111,7 +113,9 @@ class Recognizer:
                     followed.reported[gesture] = progress
                     updates.append(Progress(self.gestures[gesture], body, progress, cancelled=False))
                 elif not progress and gesture in followed.reported:
-                    updates.append(Progress(self.gestures[gesture], body, followed.reported.pop(gesture), cancelled=True))
+                    updates.append(
+                        Progress(self.gestures[gesture], body, followed.reported.pop(gesture), cancelled=True)
+                    )
         self._ended.clear()
         return updates
 

@@ -51,7 +51,14 @@ def _generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Non
 if TYPE_CHECKING:
 
     def advance_columns(
-        templates: Floats, columns: Floats, samples: Floats, first: int, stop: int, block: int, above: float, diagonal: float
+        templates: Floats,
+        columns: Floats,
+        samples: Floats,
+        first: int,
+        stop: int,
+        block: int,
+        above: float,
+        diagonal: float,
     ) -> None: ...
 
 else:

@@ -50,9 +50,18 @@ def _performances(times: Seconds, outlined: Floats) -> Iterator[Found]:
         # Someone who repeats it without quite coming back has a rest pose of their own within the run.
         first = start + _SHORTEST
         inner = list(_bounds(outlined[first : end + 1], _NEARLY_BACK)) if end - start > _LONG else []
-        parts = [(first + a, first + b, whole or complete) for a, b, whole in inner] if len(inner) > 2 else [(start, end, complete)]
+        parts = (
+            [(first + a, first + b, whole or complete) for a, b, whole in inner]
+            if len(inner) > 2
+            else [(start, end, complete)]
+        )
         for a, b, whole in parts:
-            yield Found(float(times[a]), float(times[b]), whole, shape_of(outlined, Performance("", a, a + 0.75 * (b - a), b, pointed=False)))
+            yield Found(
+                float(times[a]),
+                float(times[b]),
+                whole,
+                shape_of(outlined, Performance("", a, a + 0.75 * (b - a), b, pointed=False)),
+            )
 
 
 def _bounds(outlined: Floats, back: float) -> Iterator[tuple[int, int, bool]]:
@@ -89,4 +98,8 @@ def are_alike(one: Found, other: Found) -> bool:
 
 def most_alike(found: Sequence[Found]) -> list[int]:
     """The indices of the largest group that is like one of its members; of equal groups, the latest."""
-    return max(([index for index, other in enumerate(found) if are_alike(one, other)] for one in reversed(found)), key=len, default=[])
+    return max(
+        ([index for index, other in enumerate(found) if are_alike(one, other)] for one in reversed(found)),
+        key=len,
+        default=[],
+    )

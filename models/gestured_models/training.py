@@ -34,11 +34,18 @@ def performer_only(recording: Recording) -> Recording:
         taken[track.frames] |= track in chosen
     frames = np.concatenate([track.frames for track in chosen])
     order = np.argsort(frames)
-    positions, confidence = (np.concatenate([getattr(track, part) for track in chosen])[order] for part in ("positions", "confidence"))
-    return replace(recording, tracks=(replace(performer, frames=frames[order], positions=positions, confidence=confidence, hands=None),))
+    positions, confidence = (
+        np.concatenate([getattr(track, part) for track in chosen])[order] for part in ("positions", "confidence")
+    )
+    return replace(
+        recording,
+        tracks=(replace(performer, frames=frames[order], positions=positions, confidence=confidence, hands=None),),
+    )
 
 
-def train(recordings: Sequence[Recording], options: TrainOptions = _DEFAULTS, on_progress: OnProgress = _silently) -> Model:
+def train(
+    recordings: Sequence[Recording], options: TrainOptions = _DEFAULTS, on_progress: OnProgress = _silently
+) -> Model:
     if unlabelled := [recording.name for recording in recordings if recording.labels is None]:
         raise ModelError(f"{unlabelled[0]} has no labels: leave it out, or label it")
     usable = [performer_only(recording) for recording in recordings if recording.tracks]
@@ -50,7 +57,9 @@ def train(recordings: Sequence[Recording], options: TrainOptions = _DEFAULTS, on
     spelt: dict[str, str] = {}
     for name in sorted(names):
         if spelt.setdefault(name.casefold(), name) != name:
-            raise ModelError(f"the labels have both {spelt[name.casefold()]!r} and {name!r}: spell them alike, or further apart")
+            raise ModelError(
+                f"the labels have both {spelt[name.casefold()]!r} and {name!r}: spell them alike, or further apart"
+            )
     if unknown := sorted(options.either_side - set(names)):
         raise ModelError(f"--either-side names {unknown[0]!r}, but the gestures are {', '.join(sorted(names))}")
     if options.base and options.base.description.method != options.method:
@@ -58,7 +67,10 @@ def train(recordings: Sequence[Recording], options: TrainOptions = _DEFAULTS, on
     model = training_of(options.method).train(usable, options, on_progress)
     if missing := sorted(set(names) - set(model.gestures)):
         raise ModelError(f"nobody is tracked during the labels of {missing[0]}: check their times, or record it again")
-    how: dict[str, str | int | float] = {"recordings": len(usable), "seconds": round(sum(each.seconds for each in usable))}
+    how: dict[str, str | int | float] = {
+        "recordings": len(usable),
+        "seconds": round(sum(each.seconds for each in usable)),
+    }
     return Model(msgspec.structs.replace(model.description, training=how | model.description.training), model.arrays)
 
 

@@ -1,6 +1,7 @@
 """Cross-validation's common parts: who is held out together, and what the result says about each gesture."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from gestured_drivers.recording import Recording
@@ -15,7 +16,8 @@ class Event(NamedTuple):
     time: float
 
 
-class Folds(NamedTuple):
+@dataclass(frozen=True)
+class Folds:
     of: list[int]  # each recording's
     count: int  # 1 if nothing can be held out
     how: str
@@ -39,10 +41,19 @@ def folds_of(recordings: Sequence[Recording], most: int) -> Folds:
         seen[kind] = seen.get(kind, len(seen) - 1) + 1
         of.append(seen[kind])
     count = min(most, len(recordings))
-    taught = [{fold % count for fold, each in zip(of, recordings, strict=True) if name in {label.gesture for label in each.labels or ()}} for name in people]
+    taught = [
+        {
+            fold % count
+            for fold, each in zip(of, recordings, strict=True)
+            if name in {label.gesture for label in each.labels or ()}
+        }
+        for name in people
+    ]
     if count < 2 or not any(len(found) > 1 for found in taught):
         return Folds([0] * len(recordings), 1, "none, since no gesture has a second recording")
-    return Folds([fold % count for fold in of], count, f"{count} folds of recordings, which flatter it if one person made them")
+    return Folds(
+        [fold % count for fold in of], count, f"{count} folds of recordings, which flatter it if one person made them"
+    )
 
 
 def expected(name: str, threshold: float, examples: int, scores: Scores, *, either_side: bool = False) -> Gesture:
@@ -50,6 +61,12 @@ def expected(name: str, threshold: float, examples: int, scores: Scores, *, eith
     counts = scores.span.get(name, Counts())
     if not counts.labels:
         return Gesture(name, threshold, examples, either_side)
-    shares = {other: round(count / counts.labels, 3) for (labelled, other), count in scores.confusions.most_common() if labelled == name}
+    shares = {
+        other: round(count / counts.labels, 3)
+        for (labelled, other), count in scores.confusions.most_common()
+        if labelled == name
+    }
     confused = {other: share for other, share in shares.items() if share >= _WORTH_MENTIONING}
-    return Gesture(name, threshold, examples, either_side, round(counts.precision, 3), round(counts.recall, 3), confused)
+    return Gesture(
+        name, threshold, examples, either_side, round(counts.precision, 3), round(counts.recall, 3), confused
+    )

@@ -39,7 +39,17 @@ def test_the_websocket_gives_json_to_allowed_origins_only(gestured_replay, take)
             async with session.ws_connect(url + "?gestures=kick,clap", origin="https://game.example") as client:
                 return [await client.receive_json(timeout=20) for _ in range(2)]
 
-    with running(*GESTURED, "bridge", "websocket", "--port", 0, "--origin", "https://game.example", "--connect", gestured_replay(take)) as bridge:
+    with running(
+        *GESTURED,
+        "bridge",
+        "websocket",
+        "--port",
+        0,
+        "--origin",
+        "https://game.example",
+        "--connect",
+        gestured_replay(take),
+    ) as bridge:
         events = asyncio.run(talk(bridge.stdout.readline().split()[-1]))
     assert [(event["type"], event["gesture"]) for event in events] == [("gesture", "kick"), ("gesture", "clap")]
 
@@ -63,10 +73,21 @@ def keys_seen(monkeypatch):
 
 
 def test_gestures_press_the_configured_keys(keys_seen, gestured_replay, take, own_home):
-    (own_home / "gestured.toml").write_text('[keys]\n"wave:left" = "q"\n"wave:right" = "Right"\nkick = "ctrl + z"\nclap = "x"')
+    (own_home / "gestured.toml").write_text(
+        '[keys]\n"wave:left" = "q"\n"wave:right" = "Right"\nkick = "ctrl + z"\nclap = "x"'
+    )
     with running(*GESTURED, "bridge", "keys", "--map", "clap=space", "--connect", gestured_replay(take)):
         seen = [next(keys_seen) for _ in range(8)]
-    assert [f"{kind[0]} {key}" for kind, key in seen] == ["p Right", "r Right", "p Control_L", "p z", "r z", "r Control_L", "p space", "r space"]
+    assert [f"{kind[0]} {key}" for kind, key in seen] == [
+        "p Right",
+        "r Right",
+        "p Control_L",
+        "p z",
+        "r z",
+        "r Control_L",
+        "p space",
+        "r space",
+    ]
 
 
 def test_a_killed_bridge_leaves_no_key_held(keys_seen, gestured_replay, take):

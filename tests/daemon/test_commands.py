@@ -69,7 +69,9 @@ def test_train_classify_and_evaluate_on_clip_folders(method, tmp_path):
     trained = gestured("train", tmp_path / "taught", "--out", model, "--method", method)
     assert "found %" in trained.stdout, trained.stderr
     clips = [tmp_path / "new/wave/9.csv", tmp_path / "new/bend/9.csv"]
-    assert [(each["file"], each["gesture"]) for each in json_lines("classify", *clips, "--model", model)] == [(str(clip), clip.parent.name) for clip in clips]
+    assert [(each["file"], each["gesture"]) for each in json_lines("classify", *clips, "--model", model)] == [
+        (str(clip), clip.parent.name) for clip in clips
+    ]
     (scores,) = json_lines("evaluate", tmp_path / "new", "--model", model)
     assert (scores["span_f"], scores["false_events_per_hour"], scores["gestures"]["bend"]["hits"]) == (1, 0, 1)
 
@@ -82,7 +84,12 @@ def test_the_report_shows_each_error_and_keeps_names_as_text(tmp_path, page):
     assert "Span F: 50.0" in done.stdout
     page.goto((tmp_path / "report.html").as_uri())
     assert file.name in page.inner_text("h3")
-    assert [page.locator(kind).count() for kind in (".found", ".missed", ".hit", ".false", "circle")][:4] == [1, 1, 1, 1]
+    assert [page.locator(kind).count() for kind in (".found", ".missed", ".hit", ".false", "circle")][:4] == [
+        1,
+        1,
+        1,
+        1,
+    ]
     assert "false kick at" in page.inner_text("body")
 
 
@@ -91,9 +98,16 @@ def test_the_example_configuration_holds_the_defaults():
 
 
 def test_flags_override_the_file_and_its_paths_are_its_own(own_home):
-    (own_home / "gestured.toml").write_bytes(b"\xef\xbb\xbfmodel = 'my.model'\r\nsensitivity = 0.2\r\n[driver]\r\nname = 'nite'\r\nmirror = true")
+    (own_home / "gestured.toml").write_bytes(
+        b"\xef\xbb\xbfmodel = 'my.model'\r\nsensitivity = 0.2\r\n[driver]\r\nname = 'nite'\r\nmirror = true"
+    )
     config = load_config(driver__name="relay", driver__mirror=None, sensitivity=0.9)
-    assert (config.model, config.sensitivity, config.driver.name, config.driver.mirror) == (str(own_home / "my.model"), 0.9, "relay", True)
+    assert (config.model, config.sensitivity, config.driver.name, config.driver.mirror) == (
+        str(own_home / "my.model"),
+        0.9,
+        "relay",
+        True,
+    )
 
 
 @pytest.mark.parametrize(
@@ -119,10 +133,19 @@ def test_the_nearest_player_keeps_the_lock_until_they_leave():
     players = Players(PlayersConfig(lock="nearest"))
 
     def admitted(time, **distances):
-        bodies = tuple(Body(int(name[1:]), np.full((15, 3), z, np.float32), np.ones(15, np.float32)) for name, z in distances.items())
+        bodies = tuple(
+            Body(int(name[1:]), np.full((15, 3), z, np.float32), np.ones(15, np.float32))
+            for name, z in distances.items()
+        )
         return [body.id for body in players.admitted(Frame(time, NITE, bodies)).bodies]
 
-    assert [admitted(0, b1=3, b2=2), admitted(0.1, b1=1, b2=2), admitted(0.2, b1=1), admitted(0.3, b1=1, b2=2), admitted(1, b1=1)] == [[2], [2], [], [2], [1]]
+    assert [
+        admitted(0, b1=3, b2=2),
+        admitted(0.1, b1=1, b2=2),
+        admitted(0.2, b1=1),
+        admitted(0.3, b1=1, b2=2),
+        admitted(1, b1=1),
+    ] == [[2], [2], [], [2], [1]]
 
 
 def test_one_noisy_cause_does_not_flood_the_log():
@@ -133,7 +156,12 @@ def test_one_noisy_cause_does_not_flood_the_log():
 
 @pytest.mark.parametrize(
     ("product", "speed", "words"),
-    [("02b0", 12, "no mains power"), ("1234", 12, "no Kinect on USB"), ("02c4", 480, "USB 3 port"), ("02ae", 480, "udev")],
+    [
+        ("02b0", 12, "no mains power"),
+        ("1234", 12, "no Kinect on USB"),
+        ("02c4", 480, "USB 3 port"),
+        ("02ae", 480, "udev"),
+    ],
 )
 def test_doctor_reads_the_usb_bus(product, speed, words, tmp_path):
     (tmp_path / "1-1").mkdir()

@@ -27,12 +27,18 @@ def test_a_subscriber_to_a_replay_gets_exactly_the_events_of_detect(datasets, tm
         received = list(subscribe(daemon.endpoint, until_stopped=True))
         assert daemon.process.wait(20) == 0
     assert len(expected) >= 4
-    assert [[getattr(event, field) for field in FIELDS] for event in received] == [[event[field] for field in FIELDS] for event in expected]
+    assert [[getattr(event, field) for field in FIELDS] for event in received] == [
+        [event[field] for field in FIELDS] for event in expected
+    ]
 
 
 def test_step_gives_the_same_as_detect(take, starter):
     recognizer = Recognizer(starter)
-    found = [{"file": str(take), "type": "gesture", **asdict(event)} for frame in read_recording(take) for event in recognizer.step(frame)]
+    found = [
+        {"file": str(take), "type": "gesture", **asdict(event)}
+        for frame in read_recording(take)
+        for event in recognizer.step(frame)
+    ]
     assert found == json_lines("detect", take)
     assert [event["gesture"] for event in found] == ["wave", "kick", "clap"]
 
@@ -51,7 +57,11 @@ def test_the_messages_are_those_of_the_protocol(tmp_path):
     for topic, messages in by_topic.items():
         assert {later["seq"] - earlier["seq"] for earlier, later in pairwise(messages)} <= {1}
         for message in messages:
-            assert (message["v"], message["type"], message["run"]) == (1, topic.split("/")[0], by_topic["body/"][0]["run"])
+            assert (message["v"], message["type"], message["run"]) == (
+                1,
+                topic.split("/")[0],
+                by_topic["body/"][0]["run"],
+            )
             assert abs(message["received"] - time.time()) < 120
     (wave,) = by_topic["gesture/wave/"]
     assert (wave["body"], wave["side"], by_topic["gesture/clap/"][0]["body"]) == (1, "right", 2)
@@ -60,7 +70,12 @@ def test_the_messages_are_those_of_the_protocol(tmp_path):
     assert len(progress) > 3
     assert progress == sorted(progress)
     assert progress[-1] == 1
-    assert [(each["body"], each["state"]) for each in by_topic["body/"]] == [(1, "entered"), (2, "entered"), (1, "left"), (2, "left")]
+    assert [(each["body"], each["state"]) for each in by_topic["body/"]] == [
+        (1, "entered"),
+        (2, "entered"),
+        (1, "left"),
+        (2, "left"),
+    ]
     assert len(by_topic["skeleton/"]) == len(pair)
     assert (by_topic["skeleton/"][0]["layout"], len(by_topic["skeleton/"][0]["bodies"][1]["joints"])) == ("kinect2", 25)
     assert {"state", "driver", "fps", "bodies", "gestures", "dropped_frames"} <= set(by_topic["status/"][0])
@@ -74,7 +89,10 @@ def test_several_files_are_each_recognised_as_they_are_alone(take):
 
 
 def test_listen_prints_events_and_a_looped_replay_keeps_its_pace(take):
-    with Daemon("replay", take, "--loop", "--speed", "8", "--wait-for-subscriber") as daemon, running(*GESTURED, "listen", "--connect", daemon.endpoint, "--json", "--gesture", "kick") as listener:
+    with (
+        Daemon("replay", take, "--loop", "--speed", "8", "--wait-for-subscriber") as daemon,
+        running(*GESTURED, "listen", "--connect", daemon.endpoint, "--json", "--gesture", "kick") as listener,
+    ):
         first, _, third = (json.loads(listener.stdout.readline()) for _ in range(3))
     assert (first["type"], first["gesture"], third["gesture"]) == ("gesture", "kick", "kick")
     assert 0.8 < 8 * (third["received"] - first["received"]) / (third["time"] - first["time"]) < 1.5
@@ -95,7 +113,9 @@ def test_a_game_loop_polls_and_asyncio_iterates(take, gestured_replay):
 def test_a_recording_of_the_daemon_replays_to_the_events_seen_live(take, tmp_path):
     with Daemon("replay", take, "--speed", "max", "--wait-for-subscriber") as daemon:
         assert gestured("record", tmp_path / "again.skel", "--connect", daemon.endpoint).returncode == 0
-    live, again = ([{**event, "file": ""} for event in json_lines("detect", file)] for file in (take, tmp_path / "again.skel"))
+    live, again = (
+        [{**event, "file": ""} for event in json_lines("detect", file)] for file in (take, tmp_path / "again.skel")
+    )
     assert again == live
 
 

@@ -17,7 +17,11 @@ from gestured_drivers.files import write_recording
 from gestured_drivers.performer import perform
 from tests.support import GESTURED, free_port, names, running, until
 
-INK = "id => { const c = document.getElementById(id); return c.getContext('2d').getImageData(0, 0, c.width, c.height).data.reduce((sum, v, i) => sum + (v ? i % 997 : 0), 0) }"
+INK = """id => {
+    const canvas = document.getElementById(id);
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return data.reduce((sum, value, at) => sum + (value ? at % 997 : 0), 0);
+}"""
 
 
 @contextmanager
@@ -54,7 +58,10 @@ def test_an_empty_screen_is_explained_and_then_people_are_drawn(page, tmp_path):
 
 
 def test_teaching_from_the_page(page):
-    with Daemon("run", "--driver", "synthetic", "--source", "salute", "--speed", "2") as daemon, monitor(daemon.endpoint) as url:
+    with (
+        Daemon("run", "--driver", "synthetic", "--source", "salute", "--speed", "2") as daemon,
+        monitor(daemon.endpoint) as url,
+    ):
         page.goto(url)
         page.fill("#teach-name", "<b>../x")
         page.click("#teach button")
@@ -69,7 +76,10 @@ def test_teaching_from_the_page(page):
 
 
 def test_a_wrong_event_is_saved_and_does_not_come_again(page):
-    with Daemon("run", "--driver", "synthetic", "--source", "bend", "--speed", "2") as daemon, monitor(daemon.endpoint) as url:
+    with (
+        Daemon("run", "--driver", "synthetic", "--source", "bend", "--speed", "2") as daemon,
+        monitor(daemon.endpoint) as url,
+    ):
         page.goto(url)
         page.locator("#log li").nth(2).wait_for()
         page.locator("#log button").nth(1).click()
@@ -115,7 +125,16 @@ def test_labels_are_edited_by_mouse_and_keyboard_and_saved(page, tmp_path):
         page.keyboard.press("Control+z")
         page.evaluate("new Promise(requestAnimationFrame)")
         assert saved() == [("hello", 1.5, 3.5)]
-        for key in ("Delete", "Home", "Shift+ArrowRight", "n", "Shift+ArrowRight", "Shift+ArrowRight", "o", "Shift+Alt+ArrowRight"):
+        for key in (
+            "Delete",
+            "Home",
+            "Shift+ArrowRight",
+            "n",
+            "Shift+ArrowRight",
+            "Shift+ArrowRight",
+            "o",
+            "Shift+Alt+ArrowRight",
+        ):
             page.keyboard.press(key)
         page.evaluate("new Promise(requestAnimationFrame)")
         assert saved() == [("hello", 2, 4)]
@@ -138,7 +157,12 @@ def test_labels_are_edited_by_mouse_and_keyboard_and_saved(page, tmp_path):
         ("GET", "/", {}, 200),
         ("GET", "/", {"Host": "evil.example"}, 403),
         ("GET", "/events", {"Origin": "http://localhost:8000"}, 403),
-        ("PUT", "/api/recordings/0/labels", {"Origin": "https://evil.example", "Content-Type": "application/json"}, 403),
+        (
+            "PUT",
+            "/api/recordings/0/labels",
+            {"Origin": "https://evil.example", "Content-Type": "application/json"},
+            403,
+        ),
         ("POST", "/api/lesson", {"Content-Type": "text/plain"}, 415),
         ("GET", "/../app.py", {}, 404),
         ("GET", "/api/recordings/1", {}, 400),

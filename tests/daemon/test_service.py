@@ -19,13 +19,24 @@ import zmq
 from gestured import read_recording, subscribe
 from gestured.client import Source
 from gestured.config import PublishConfig
+from gestured.curve import generate
 from gestured.events import BodyEvent
 from gestured.publisher import Publisher
-from gestured.curve import generate
 from gestured.testing import Daemon
 from gestured_models.model_file import save_model
 from gestured_models.sss.parameters import without
-from tests.support import GESTURED, free_port, gestured, names, on_linux, refused, require, resident_megabytes, running, until
+from tests.support import (
+    GESTURED,
+    free_port,
+    gestured,
+    names,
+    on_linux,
+    refused,
+    require,
+    resident_megabytes,
+    running,
+    until,
+)
 
 SYSTEMD = Path(__file__).parents[2] / "systemd"
 SYNTHETIC = ("run", "--driver", "synthetic")
@@ -39,7 +50,11 @@ def test_systemd_hears_ready_watchdog_status_and_stopping(tmp_path, monkeypatch)
         monkeypatch.setenv("NOTIFY_SOCKET", f"@gestured-test-{os.getpid()}")
         with Daemon(*SYNTHETIC) as daemon:
             assert systemd.recv(999) == b"READY=1"
-            assert until(lambda: re.fullmatch(rb"WATCHDOG=1\nSTATUS=synthetic: running, [23]\d fps, 1 in view", systemd.recv(999)))
+            assert until(
+                lambda: re.fullmatch(
+                    rb"WATCHDOG=1\nSTATUS=synthetic: running, [23]\d fps, 1 in view", systemd.recv(999)
+                )
+            )
             events = subscribe(daemon.endpoint, topics=["body", "status"], until_stopped=True)
             assert events.get(5)
             daemon.process.send_signal(signal.SIGTERM)
@@ -58,7 +73,12 @@ def test_the_installed_units_are_sound(kind, tmp_path):
         verified = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
         assert (verified.returncode, verified.stderr) == (0, "")
         if kind == "--system":
-            assert subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=25", unit], capture_output=True).returncode == 0
+            assert (
+                subprocess.run(
+                    ["systemd-analyze", "security", "--offline=true", "--threshold=25", unit], capture_output=True
+                ).returncode
+                == 0
+            )
     (tmp_path / "gestured.service").write_text("mine")
     assert "--force" in refused("service", "install", kind, "--folder", tmp_path)
 
@@ -92,7 +112,9 @@ def test_a_replaced_model_is_loaded_without_losing_a_frame_and_a_bad_one_is_not(
 
 def test_a_second_daemon_says_who_is_in_the_way():
     with Daemon(*SYNTHETIC) as daemon:
-        assert f"another gestured (process {daemon.process.pid}, driver synthetic)" in refused(*SYNTHETIC, "--publish", daemon.endpoint)
+        assert f"another gestured (process {daemon.process.pid}, driver synthetic)" in refused(
+            *SYNTHETIC, "--publish", daemon.endpoint
+        )
     with socket.create_server(("127.0.0.1", 0)) as other:
         assert "another program" in refused(*SYNTHETIC, "--publish", f"tcp://127.0.0.1:{other.getsockname()[1]}")
 
@@ -146,21 +168,42 @@ def test_with_keys_only_allowed_clients_hear_anything(tmp_path, take):
     _, friend = generate(tmp_path / "allowed", "friend")
     _, stranger = generate(tmp_path, "stranger")
     public = tmp_path / "daemon.key"
-    with Daemon(*SYNTHETIC, "--source", "kick", "--speed", "4", "--key", tmp_path / "daemon.key_secret", "--allow", tmp_path / "allowed") as daemon:
-        others = [Source(daemon.endpoint).subscribe("status"), Source(daemon.endpoint, stranger, public).subscribe("status")]
-        with running(*GESTURED, "listen", "--connect", daemon.endpoint, "--key", friend, "--server-key", public) as listener:
+    with Daemon(
+        *SYNTHETIC,
+        "--source",
+        "kick",
+        "--speed",
+        "4",
+        "--key",
+        tmp_path / "daemon.key_secret",
+        "--allow",
+        tmp_path / "allowed",
+    ) as daemon:
+        others = [
+            Source(daemon.endpoint).subscribe("status"),
+            Source(daemon.endpoint, stranger, public).subscribe("status"),
+        ]
+        with running(
+            *GESTURED, "listen", "--connect", daemon.endpoint, "--key", friend, "--server-key", public
+        ) as listener:
             assert " kick " in listener.stdout.readline()
-        with Daemon("run", "--driver", "relay", "--source", daemon.endpoint, "--relay-key", friend, "--relay-server-key", public) as relay:
+        with Daemon(
+            "run", "--driver", "relay", "--source", daemon.endpoint, "--relay-key", friend, "--relay-server-key", public
+        ) as relay:
             assert subscribe(relay.endpoint).get(15).gesture == "kick"
         assert [other.poll() for other in others] == [[], []]
     assert "no secret key" in refused("listen", "--key", public, "--server-key", public)
 
 
 def test_the_lock_and_the_zone_keep_a_passer_by_out(own_home):
-    (own_home / "gestured.toml").write_text("[players]\nx = [0, 2]\nlock = 'first'\n[driver]\nname = 'synthetic'\nsource = ['clap', 'kick', 'wave']\nspeed = inf")
+    driver = "[driver]\nname = 'synthetic'\nsource = ['clap', 'kick', 'wave']\nspeed = inf"
+    (own_home / "gestured.toml").write_text(f"[players]\nx = [0, 2]\nlock = 'first'\n{driver}")
     with Daemon("run", "--wait-for-subscriber") as daemon:
         events = subscribe(daemon.endpoint)
-        assert {(event.body, event.gesture) for event in (events.get(10) for _ in range(12))} <= {(2, "kick"), (3, "wave")}
+        assert {(event.body, event.gesture) for event in (events.get(10) for _ in range(12))} <= {
+            (2, "kick"),
+            (3, "wave"),
+        }
         assert len({events.get(10).body for _ in range(12)}) == 1
 
 
@@ -171,7 +214,11 @@ def test_nothing_is_encoded_for_a_topic_that_nobody_wants():
         subscriber.connect(publisher.endpoint)
         until(lambda: publisher.take_subscriptions(0.1))
         publisher.send(BodyEvent, body=object(), state="left")  # which could not be encoded
-        assert [publisher.wants(topic) for topic in ("gesture/wave/", "gesture/wave_both/", "skeleton/")] == [True, False, False]
+        assert [publisher.wants(topic) for topic in ("gesture/wave/", "gesture/wave_both/", "skeleton/")] == [
+            True,
+            False,
+            False,
+        ]
     until(lambda: (publisher.take_subscriptions(0.1), not publisher.wants("gesture/wave/"))[1])
     publisher.close(0)
 
@@ -194,7 +241,13 @@ def test_a_full_disk_leaves_a_recording_that_opens(tmp_path, own_home):
     import resource
 
     (own_home / "gestured.toml").write_text("[driver]\nspeed = 10")
-    done = gestured("record", tmp_path / "take.skel", "--driver", "synthetic", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000,) * 2))
+    done = gestured(
+        "record",
+        tmp_path / "take.skel",
+        "--driver",
+        "synthetic",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000,) * 2),
+    )
     kept = int(re.search(r"keeps its first (\d+) frames", done.stderr)[1])
     assert done.returncode == 2
     assert len(read_recording(tmp_path / "take.skel")) == kept > 200

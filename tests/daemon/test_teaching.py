@@ -30,8 +30,14 @@ def test_a_running_daemon_learns_a_gesture_beside_the_starter_ones():
         assert "GO  Do it once" in done.stderr
         events = subscribe(daemon.endpoint)
         assert names(events.get(10) for _ in range(3)) == ["salute"] * 3
-        assert names(Recognizer(Library().model()).run(perform(["wave", "salute", "kick"], seed=5))) == ["wave", "salute", "kick"]
-        assert [line.split()[:2] for line in gestured("gestures", "list").stdout.splitlines()].count(["salute", "taught"]) == 1
+        assert names(Recognizer(Library().model()).run(perform(["wave", "salute", "kick"], seed=5))) == [
+            "wave",
+            "salute",
+            "kick",
+        ]
+        assert [line.split()[:2] for line in gestured("gestures", "list").stdout.splitlines()].count(
+            ["salute", "taught"]
+        ) == 1
 
         assert "removed" in gestured("gestures", "remove", "salute").stdout
         assert gestured("gestures", "remove", "kick").returncode == 0
@@ -44,7 +50,10 @@ def test_a_running_daemon_learns_a_gesture_beside_the_starter_ones():
 def test_the_takes_are_bounded_and_saved_as_ordinary_recordings():
     performed = perform(["t_pose"] * 3, pause=3)
     lesson, prompts = lesson_of(in_turn(performed, perform([], pause=8)))
-    assert [stage for stage, _ in groupby(each.stage for each in prompts)] == ["countdown", "perform"] * 3 + ["ordinary", "done"]
+    assert [stage for stage, _ in groupby(each.stage for each in prompts)] == ["countdown", "perform"] * 3 + [
+        "ordinary",
+        "done",
+    ]
     Library().add("mine", [*lesson.takes, lesson.ordinary])
     saved = [read_recording(path).labels for path in Library().recordings()]
     assert [len(labels) for labels in saved] == [1, 1, 1, 0]
@@ -52,9 +61,13 @@ def test_the_takes_are_bounded_and_saved_as_ordinary_recordings():
         assert label.end - label.start == pytest.approx(true.end - true.start, abs=0.5)
 
 
-@pytest.mark.parametrize(("fault", "words"), [("still", "Nothing moved"), ("lost", "The sensor lost you"), ("other", "unlike the others")])
+@pytest.mark.parametrize(
+    ("fault", "words"), [("still", "Nothing moved"), ("lost", "The sensor lost you"), ("other", "unlike the others")]
+)
 def test_a_bad_take_is_rejected_and_asked_for_again(fault, words):
-    bad = {"still": perform([], pause=10), "other": perform(["kick"], pause=3), "lost": perform(["salute"], pause=5)}[fault]
+    bad = {"still": perform([], pause=10), "other": perform(["kick"], pause=3), "lost": perform(["salute"], pause=5)}[
+        fault
+    ]
     if fault == "lost":
         bad = in_turn(bad.between(0, 4.2), replace(bad.cut(0, 30), tracks=()))
     lesson, prompts = lesson_of(in_turn(bad, perform(["salute"] * 3, pause=3), perform([], pause=8)))

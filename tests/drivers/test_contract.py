@@ -27,9 +27,15 @@ def driver(request, tmp_path):
     with ExitStack() as stack:
         write_recording(tmp_path / "pair.skel", PAIR)
         if name in (*SENSORS, "auto"):
-            stack.enter_context(request.getfixturevalue("make_rig")(SENSORS[-1] if name == "auto" else name, PAIR).running())
+            stack.enter_context(
+                request.getfixturevalue("make_rig")(SENSORS[-1] if name == "auto" else name, PAIR).running()
+            )
         elif name == "relay":
-            sources = (stack.enter_context(Daemon("replay", tmp_path / "pair.skel", "--loop", "--wait-for-subscriber")).endpoint,)
+            sources = (
+                stack.enter_context(
+                    Daemon("replay", tmp_path / "pair.skel", "--loop", "--wait-for-subscriber")
+                ).endpoint,
+            )
         elif name == "osceleton":
             sources = (str(free_port(socket.SOCK_DGRAM)),)
             stop = threading.Event()

@@ -15,7 +15,23 @@ from gestured_drivers.registry import open_driver
 from gestured_drivers.skeleton import NITE
 from tests.support import free_port, in_layout
 
-NAMES = "head neck l_shoulder r_shoulder l_elbow r_elbow l_hand r_hand torso l_hip r_hip l_knee r_knee l_foot r_foot".split()
+NAMES = [
+    "head",
+    "neck",
+    "l_shoulder",
+    "r_shoulder",
+    "l_elbow",
+    "r_elbow",
+    "l_hand",
+    "r_hand",
+    "torso",
+    "l_hip",
+    "r_hip",
+    "l_knee",
+    "r_knee",
+    "l_foot",
+    "r_foot",
+]
 FRAME = next(iter(in_layout(perform([]), NITE)))
 
 
@@ -38,7 +54,10 @@ def bundles(frame, without=()):
 @pytest.fixture
 def link():
     port = free_port(socket.SOCK_DGRAM)
-    with closing(open_driver("osceleton", DriverSettings((str(port),)))) as driver, socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as sender:
+    with (
+        closing(open_driver("osceleton", DriverSettings((str(port),)))) as driver,
+        socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as sender,
+    ):
         yield driver, lambda packet: sender.sendto(packet, ("127.0.0.1", port))
 
 
@@ -58,7 +77,15 @@ def test_an_omitted_joint_is_lost_and_a_lost_user_leaves(link):
 def test_malformed_packets_are_dropped_and_counted(link):
     driver, send = link
     negative_size = b"#bundle\0" + bytes(8) + b"\xff\xff\xff\xfc"
-    bad = [b"", b"junk", b"/joint\0\0,sifff\0\0", negative_size, message("/joint", "head", 1).dgram, b"/\xff\xfe\0", bytes(5000)]
+    bad = [
+        b"",
+        b"junk",
+        b"/joint\0\0,sifff\0\0",
+        negative_size,
+        message("/joint", "head", 1).dgram,
+        b"/\xff\xfe\0",
+        bytes(5000),
+    ]
     for packet in bad:
         send(packet)
     assert driver.read(0.2) is None
@@ -96,7 +123,12 @@ def test_real_messages_of_two_people(link, datasets):
         delay, _, address, *fields = line.rstrip(";").split()
         while float(delay) > 10 and (frame := driver.read(0.005)):
             frames.append(frame)
-        send(message(address, *([fields[0], int(fields[1]), *map(float, fields[2:])] if address == "/joint" else map(int, fields))).dgram)
+        send(
+            message(
+                address,
+                *([fields[0], int(fields[1]), *map(float, fields[2:])] if address == "/joint" else map(int, fields)),
+            ).dgram
+        )
     assert len(frames) > 50
     assert driver.status.dropped_frames == 0
     assert any(0 < body.confidence.sum() < 15 for frame in frames for body in frame.bodies)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import asdict
 from scipy.spatial.transform import Rotation
 
 from gestured import Recognizer, read_recording, subscribe
@@ -21,7 +22,17 @@ from gestured_drivers.recording import Recording
 from gestured_drivers.registry import open_driver
 from gestured_drivers.sensors import kinect2
 from gestured_drivers.skeleton import HandState
-from tests.drivers.standins.rig import CRASHING, ENDLESS, HANGING, IN_USE, PLUGGED, SENSORS, SILENT, UNPLUGGED, UNPOWERED
+from tests.drivers.standins.rig import (
+    CRASHING,
+    ENDLESS,
+    HANGING,
+    IN_USE,
+    PLUGGED,
+    SENSORS,
+    SILENT,
+    UNPLUGGED,
+    UNPOWERED,
+)
 from tests.support import changed, gestured, mirrored, together, until
 
 # benchmarks/endurance.py runs these tests at their full length.
@@ -36,7 +47,9 @@ else:
 
 
 def waits_for(driver, timeout=30):
-    return until(lambda: (driver.read(0.01), driver.status.detail not in ("", "starting"))[1] and driver.status, timeout).detail
+    return until(
+        lambda: (driver.read(0.01), driver.status.detail not in ("", "starting"))[1] and driver.status, timeout
+    ).detail
 
 
 @each_sensor
@@ -50,7 +63,9 @@ def test_two_real_people_give_the_events_of_detect(name, make_rig, datasets, sta
     with rig.driver(sources=sources) as driver:
         found = [event for frame in rig.read(driver, len(people)) for event in recognizer.step(frame)]
     assert {event.body for event in expected} == {1, 2}
-    assert sorted((each.gesture, round(each.time * 30)) for each in found) == sorted((each.gesture, round(each.time * 30)) for each in expected)
+    assert sorted((each.gesture, round(each.time * 30)) for each in found) == sorted(
+        (each.gesture, round(each.time * 30)) for each in expected
+    )
 
 
 @each_sensor
@@ -68,7 +83,9 @@ def test_the_mirror_setting_undoes_a_mirrored_sensor(name, make_rig):
     true = make_rig(name, perform(["wave"])).recording
     rig = make_rig(name, mirrored(true))
     with rig.driver(mirror=True) as driver:
-        np.testing.assert_allclose(rig.read(driver, 70)[69].bodies[0].positions, true.tracks[0].positions[69], atol=1e-4)
+        np.testing.assert_allclose(
+            rig.read(driver, 70)[69].bodies[0].positions, true.tracks[0].positions[69], atol=1e-4
+        )
 
 
 @each_sensor
@@ -93,7 +110,9 @@ def test_it_recovers_from_unplugs_hangs_and_crashes(name, make_rig):
     rig = make_rig(name, PAIR)
     with rig.driver() as driver, rig.running():
         before = until(lambda: (frame := driver.read(0.1)) and frame.bodies and frame, 30)
-        for fault, words in islice(cycle([(UNPLUGGED, "plug|power"), (HANGING, "stopped answering"), (CRASHING, "crashed")]), CYCLES):
+        for fault, words in islice(
+            cycle([(UNPLUGGED, "plug|power"), (HANGING, "stopped answering"), (CRASHING, "crashed")]), CYCLES
+        ):
             rig["mode"] = fault
             assert any(word in waits_for(driver) for word in words.split("|"))
             while driver.read(0):
@@ -134,7 +153,11 @@ def test_stale_frames_are_dropped_and_counted(name, make_rig):
         until(lambda: driver.status.dropped_frames == 46, 30)
         kept = [driver.read(0) for _ in range(5)]
     assert kept[4] is None
-    np.testing.assert_allclose(min(kept[3].bodies, key=lambda body: body.positions[0, 0]).positions, rig.recording.tracks[0].positions[49], atol=1e-5)
+    np.testing.assert_allclose(
+        min(kept[3].bodies, key=lambda body: body.positions[0, 0]).positions,
+        rig.recording.tracks[0].positions[49],
+        atol=1e-5,
+    )
 
 
 @each_sensor
@@ -144,8 +167,9 @@ def test_the_daemon_reports_a_fault_and_resumes_by_itself(name, make_rig):
         events = subscribe(daemon.endpoint, topics=["gesture", "body", "status"])
 
         def comes(kind, **fields):
-            wanted = lambda event: isinstance(event, kind) and all(getattr(event, key) == value for key, value in fields.items())  # noqa: E731
-            return until(lambda: wanted(events.get(0.1)), 30)
+            return until(
+                lambda: isinstance(event := events.get(0.1), kind) and fields.items() <= asdict(event).items(), 30
+            )
 
         assert comes(GestureEvent, gesture="kick")
         rig["mode"] = CRASHING
@@ -251,12 +275,16 @@ def test_the_openni_bindings_load_only_with_their_workaround_on_python_3_13(stan
     def loads(code):
         return subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
 
-    assert loads("from gestured_drivers.sensors.nite import *; assert load_bindings()[1].NiteStatus.NITE_STATUS_ERROR.value == 1")
+    assert loads(
+        "from gestured_drivers.sensors.nite import *; assert load_bindings()[1].NiteStatus.NITE_STATUS_ERROR.value == 1"
+    )
     assert loads("import openni._nite2") == (sys.version_info < (3, 13))
 
 
 @on_linux
-@pytest.mark.parametrize(("name", "words"), [("kinect2", "needs Windows"), ("auto", "nite needs"), ("kinekt", "choose one of")])
+@pytest.mark.parametrize(
+    ("name", "words"), [("kinect2", "needs Windows"), ("auto", "nite needs"), ("kinekt", "choose one of")]
+)
 def test_a_driver_that_can_never_work_exits_2(name, words):
     done = gestured("run", "--driver", name, "--publish", "tcp://127.0.0.1:*")
     assert done.returncode == 2

@@ -43,7 +43,10 @@ def side_first(joint):
 
 def shuffled_among_others(text):
     order = np.random.default_rng(0).permutation(78)
-    rows = [[*row.split(","), *(("note", "HandRight_orientation_x") if not index else ("fine thanks", "9"))] for index, row in enumerate(text.splitlines())]
+    rows = [
+        [*row.split(","), *(("note", "HandRight_orientation_x") if not index else ("fine thanks", "9"))]
+        for index, row in enumerate(text.splitlines())
+    ]
     return "\n".join(",".join(row[at] for at in order) for row in rows)
 
 
@@ -136,13 +139,24 @@ def test_bodies_states_and_empty_frames_survive_writing(layout, ending, tmp_path
     again = read_recording(tmp_path / f"pair.{ending}")
     assert again.layout is layout
     for frame, read in zip(frames, again, strict=True):
-        assert [(body.id, body.confidence.tolist()) for body in read.bodies] == [(body.id, body.confidence.tolist()) for body in frame.bodies]
-        np.testing.assert_allclose([body.positions for body in read.bodies], [body.positions for body in frame.bodies], atol=1e-6)
+        assert [(body.id, body.confidence.tolist()) for body in read.bodies] == [
+            (body.id, body.confidence.tolist()) for body in frame.bodies
+        ]
+        np.testing.assert_allclose(
+            [body.positions for body in read.bodies], [body.positions for body in frame.bodies], atol=1e-6
+        )
 
 
 def test_rows_sorted_by_body_with_long_ids(opened):
     header, *rows = text_of().splitlines()
-    recording = opened("\n".join(["TrackingId," + header, *(f"{body},{row}" for body in (72057594037928243, 72057594037928244) for row in rows)]))
+    recording = opened(
+        "\n".join(
+            [
+                "TrackingId," + header,
+                *(f"{body},{row}" for body in (72057594037928243, 72057594037928244) for row in rows),
+            ]
+        )
+    )
     assert [[body.id for body in frame.bodies] for frame in recording] == [[1, 2]] * 40
 
 
@@ -159,7 +173,8 @@ def test_a_long_table_comes_in_parts_that_join_up(tmp_path, monkeypatch):
     [
         "gesture,start,end,point\nwave,1.5,3,2\nhé ho,61,62.25,\n",
         "\ufeffMy labels\r\n\r\nGesture;Start (s);End (s);Point;\r\nhé ho;61;62,25;;\r\n;;;\r\nwave ;1,5;3;2;\r\n",
-        "end_ms\tnote\tlabel\tstart_ms\tpoint_ms\n3000\tok\twave\t1500\t2000\n62250\t\the\u0301 ho\t61000\tn/a\n5000\t\tBackground\t4000\n",
+        "end_ms\tnote\tlabel\tstart_ms\tpoint_ms\n"
+        "3000\tok\twave\t1500\t2000\n62250\t\the\u0301 ho\t61000\tn/a\n5000\t\tBackground\t4000\n",
         'gesture,start,end,point\n"wave",0:01.5,00:00:03,2 s\nhé ho,1:01,"62,25"',
     ],
 )
@@ -170,7 +185,13 @@ def test_labels_as_people_save_them(text, tmp_path):
 
 @pytest.mark.parametrize(
     ("row", "words"),
-    [("wave,3,1", "swap them"), ("wave,300,400", "outside the recording"), ("wave,soon,2", "'soon'"), ("a/b,1,2", "cannot name"), ("wave,1,5,2,5", "5 cells")],
+    [
+        ("wave,3,1", "swap them"),
+        ("wave,300,400", "outside the recording"),
+        ("wave,soon,2", "'soon'"),
+        ("a/b,1,2", "cannot name"),
+        ("wave,1,5,2,5", "5 cells"),
+    ],
 )
 def test_a_bad_label_is_refused_by_its_line(row, words, tmp_path):
     (tmp_path / "a.labels.csv").write_text(f"gesture,start,end\n{row}\n")

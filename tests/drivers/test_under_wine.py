@@ -26,7 +26,9 @@ def test_the_drivers_and_the_daemon_on_windows(tmp_path):
     require(python and tools, "Wine, MinGW, and GESTURED_WINDOWS_PYTHON set to a folder made by .ci/windows-python")
     build_for_windows(tmp_path)
     site = tmp_path / "site"
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--target", site, ROOT], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--target", site, ROOT], check=True
+    )
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST", "NUMBA"))} | {
         "WINEPREFIX": f"{python}/wine",
         "WINEDEBUG": "-all",
@@ -36,10 +38,15 @@ def test_the_drivers_and_the_daemon_on_windows(tmp_path):
     }
     if "GESTURED_DATASETS" in environment:
         environment["GESTURED_DATASETS"] = windows_path(Path(environment["GESTURED_DATASETS"]).absolute())
-    chosen = os.environ.get("GESTURED_WINDOWS_TESTS", "tests/drivers/test_sensors.py tests/drivers/test_contract.py tests/daemon/test_main_job.py")
+    chosen = os.environ.get(
+        "GESTURED_WINDOWS_TESTS",
+        "tests/drivers/test_sensors.py tests/drivers/test_contract.py tests/daemon/test_main_job.py",
+    )
     command = ["wine", f"{python}/python.exe", "-m", "pytest", "-q", "-p", "no:cacheprovider", *shlex.split(chosen)]
     with (tmp_path / "output").open("wb") as output:  # not a pipe, which Wine's server would hold open
-        done = subprocess.run(command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT)
+        done = subprocess.run(
+            command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
+        )
     said = (tmp_path / "output").read_text(errors="replace")
     print(said)
     assert done.returncode == 0

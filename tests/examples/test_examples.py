@@ -24,7 +24,9 @@ def test_the_game_scores_the_gesture_that_it_asks_for(gestured_replay, take):
 
 
 def test_the_node_client(gestured_replay, take):
-    require(shutil.which("node") and (EXAMPLES / "node/node_modules").exists(), "Node, and npm install in examples/node")
+    require(
+        shutil.which("node") and (EXAMPLES / "node/node_modules").exists(), "Node, and npm install in examples/node"
+    )
     with running("node", EXAMPLES / "node/client.js", gestured_replay(take)) as process:
         assert [process.stdout.readline().split()[3] for _ in range(3)] == ["wave", "kick", "clap"]
 
@@ -33,7 +35,9 @@ def test_the_web_page(gestured_replay, take, page):
     site, port = free_port(), free_port()
     with (
         running(sys.executable, "-um", "http.server", site, "--bind", "127.0.0.1", "-d", EXAMPLES / "web") as server,
-        running(*GESTURED, "bridge", "websocket", "--port", port, "--connect", gestured_replay(take, speed=4)) as bridge,
+        running(
+            *GESTURED, "bridge", "websocket", "--port", port, "--connect", gestured_replay(take, speed=4)
+        ) as bridge,
     ):
         until(lambda: server.stdout.readline() and bridge.stdout.readline())
         page.goto(f"http://127.0.0.1:{site}/?port={port}")

@@ -13,7 +13,9 @@ def dtw_last_row(series, template, *, anywhere):
     cost = np.full((len(template) + 1, len(series) + 1), np.inf)
     cost[0, : None if anywhere else 1] = 0
     for row, column in product(range(len(template)), range(len(series))):
-        cost[row + 1, column + 1] = abs(template[row] - series[column]) + min(cost[row, column], cost[row, column + 1], cost[row + 1, column])
+        cost[row + 1, column + 1] = abs(template[row] - series[column]) + min(
+            cost[row, column], cost[row, column + 1], cost[row + 1, column]
+        )
     return cost[-1, 1:]
 
 

@@ -47,7 +47,9 @@ def test_the_starter_is_small_and_knows_each_of_its_gestures_on_either_side(star
     performed = perform(STARTER_MOVES)
     for recording, side in ((performed, "right"), (mirrored(performed), "left")):
         events = Recognizer(starter).run(recording)
-        assert [(each.gesture, each.side) for each in events] == [(move, "both" if move in ("clap", "wave_both", "bend") else side) for move in STARTER_MOVES]
+        assert [(each.gesture, each.side) for each in events] == [
+            (move, "both" if move in ("clap", "wave_both", "bend") else side) for move in STARTER_MOVES
+        ]
         assert [each.start for each in events] == pytest.approx([label.start for label in performed.labels], abs=0.6)
 
 
@@ -82,7 +84,10 @@ def test_joints_that_are_briefly_lost_or_guessed_cause_no_event(starter, confide
     rng, still = np.random.default_rng(0), perform([], pause=120)
     (track,) = still.tracks
     for first in range(30, len(still), 25):
-        frames, limb = slice(first, first + rng.integers(1, 8)), slice(limb_start := rng.choice([5, 9, 13, 17]), limb_start + 3)
+        frames, limb = (
+            slice(first, first + rng.integers(1, 8)),
+            slice(limb_start := rng.choice([5, 9, 13, 17]), limb_start + 3),
+        )
         track.confidence[frames, limb] = confidence
         track.positions[frames, limb] += rng.normal(0, 0.25, 3).astype(np.float32)
     assert Recognizer(starter).run(still) == []

@@ -26,7 +26,10 @@ PERFORMED = perform(["throw", "kick"])
 
 def random_problem(seed):
     rng = np.random.default_rng(seed)
-    templates = [Template(int(rng.integers(3)), rng.random(rng.choice([1, 4, 9]), np.float32)) for _ in range(rng.integers(1, 120))]
+    templates = [
+        Template(int(rng.integers(3)), rng.random(rng.choice([1, 4, 9]), np.float32))
+        for _ in range(rng.integers(1, 120))
+    ]
     return templates, rng.random((25, 3), np.float32)
 
 
@@ -41,7 +44,9 @@ def test_the_extractor_equals_the_plain_recurrence(seed):
 def test_the_extractor_equals_dtaidistance(seed):
     templates, stream = random_problem(seed)
     for (channel, values), ours in zip(templates, subsequence_costs(pack(templates), stream).T, strict=True):
-        _, paths = their_dtw.warping_paths(values.astype(float), stream[:, channel].astype(float), psi=(0, 0, len(stream), 0), inner_dist="euclidean")
+        _, paths = their_dtw.warping_paths(
+            values.astype(float), stream[:, channel].astype(float), psi=(0, 0, len(stream), 0), inner_dist="euclidean"
+        )
         np.testing.assert_allclose(ours, paths[-1, 1:], rtol=1e-5, atol=1e-6)
 
 
@@ -61,7 +66,9 @@ def test_pairwise_distances_equal_the_plain_recurrence_and_dtaidistance(seed):
     plain = np.array([[naive.dtw_last_row(one, other, anywhere=False)[-1] for other in series] for one in series])
     np.testing.assert_allclose(pairwise_costs(series), plain, rtol=1e-5, atol=1e-6)
     np.testing.assert_allclose(pairwise_costs(series[:3], series), plain[:3], rtol=1e-5, atol=1e-6)
-    np.testing.assert_allclose(pairwise_costs(series)[0, 1], their_dtw.distance(series[0], series[1], inner_dist="euclidean"), rtol=1e-5)
+    np.testing.assert_allclose(
+        pairwise_costs(series)[0, 1], their_dtw.distance(series[0], series[1], inner_dist="euclidean"), rtol=1e-5
+    )
 
 
 def test_the_recurrence_is_portable():
@@ -102,9 +109,14 @@ def test_signed_channels_equal_their_twin_and_ignore_place_heading_and_size():
 @seeded
 def test_the_linear_map_and_the_log_equal_numpys(seed):
     rng = np.random.default_rng(seed)
-    weights, costs = rng.integers(-127, 128, (rng.integers(1, 11), 96), np.int8), rng.exponential(5, 96).astype(np.float32)
+    weights, costs = (
+        rng.integers(-127, 128, (rng.integers(1, 11), 96), np.int8),
+        rng.exponential(5, 96).astype(np.float32),
+    )
     features, sums = np.zeros(96, np.int16), np.zeros(len(weights), np.int32)
-    numba.njit(lambda *a: (compress(a[0], a[1], a[2]), score(a[3], a[2], a[4])))(costs, np.full(96, 0.1, np.float32), features, weights, sums)
+    numba.njit(lambda *a: (compress(a[0], a[1], a[2]), score(a[3], a[2], a[4])))(
+        costs, np.full(96, 0.1, np.float32), features, weights, sums
+    )
     np.testing.assert_allclose(features / 32, np.log2(costs + 0.1) - 0.06, atol=0.065)
     np.testing.assert_array_equal(sums, weights.astype(int) @ features)
 
@@ -114,10 +126,14 @@ def test_the_decoder_equals_a_plain_hidden_markov_filter(seed):
     rng = np.random.default_rng(seed)
     table = np.array([[gesture, 0, 0, 2, 0] for gesture in range(3)])
     never = np.full(3, 2, np.float32)
-    chains = decoder.Chains(table, *decoder.rates_of(rng.uniform(3, 20, (3, 5)), table), np.ones((3, 2), np.float32), never, never)
+    chains = decoder.Chains(
+        table, *decoder.rates_of(rng.uniform(3, 20, (3, 5)), table), np.ones((3, 2), np.float32), never, never
+    )
     log_odds, state = rng.normal(0, 0.4, (40, 3, 5)).astype(np.float32), decoder.new_filter(chains)
     decoder._decode_all(chains, state, log_odds, new_verdict(3), np.zeros((40, 2)))
-    np.testing.assert_allclose(state.fresh, naive.phase_filter(log_odds.reshape(40, -1), chains.leave, decoder)[-1], atol=0.01)
+    np.testing.assert_allclose(
+        state.fresh, naive.phase_filter(log_odds.reshape(40, -1), chains.leave, decoder)[-1], atol=0.01
+    )
 
 
 @pytest.mark.parametrize(("fps", "ticks"), [(30, 301), (60, 301), (15, 301), (5, 301), (1, 11)])
@@ -128,4 +144,8 @@ def test_any_frame_rate_becomes_thirty_ticks_a_second_with_no_delay(fps, ticks):
     assert sum(len(each.times) for each in found) == ticks
     assert len(found) == (11 if fps == 1 else 1)  # a long gap starts afresh
     last_of_each_frame = np.append(np.diff(found[0].times) > 0, True)
-    np.testing.assert_allclose(found[0].poses[last_of_each_frame, 0, 0] - positions[0, 0, 0], 0.1 * found[0].times[last_of_each_frame], atol=1e-5)
+    np.testing.assert_allclose(
+        found[0].poses[last_of_each_frame, 0, 0] - positions[0, 0, 0],
+        0.1 * found[0].times[last_of_each_frame],
+        atol=1e-5,
+    )

@@ -82,7 +82,9 @@ def test_bad_frames_invent_nothing_and_recognition_resumes(model, fault):
         time, positions = frame.time, frame.bodies[0].positions
         if 2 <= time < 3:
             time, positions = FAULTS[fault](time, positions)
-        events += recognizer.step(Frame(time, frame.layout, (replace(frame.bodies[0], positions=positions.astype(np.float32)),)))
+        events += recognizer.step(
+            Frame(time, frame.layout, (replace(frame.bodies[0], positions=positions.astype(np.float32)),))
+        )
         assert all(0 <= score <= 1 for scores in recognizer.scores().values() for score in scores.values())
     assert names(events) == ["kick"]
 
@@ -120,7 +122,11 @@ def test_a_damaged_or_newer_file_gets_a_clear_error(tmp_path):
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(
     ("labels", "words"),
-    [((), "at least one performance"), ((Label("a", 900, 901),), "nobody is tracked"), ((Label("a", 1, 2), Label("A", 3, 4)), "spell them alike")],
+    [
+        ((), "at least one performance"),
+        ((Label("a", 900, 901),), "nobody is tracked"),
+        ((Label("a", 1, 2), Label("A", 3, 4)), "spell them alike"),
+    ],
 )
 def test_training_data_that_teaches_nothing_is_refused(method, labels, words):
     with pytest.raises(ModelError, match=words):

@@ -19,13 +19,17 @@ from tests.support import in_layout, names
 
 RNG = np.random.default_rng(0)
 FEATURES = RNG.normal(0.3, 1, (400, 12)).astype(np.float32)
-TARGETS = np.where(FEATURES[:, :3] @ RNG.normal(size=(3, 2)) + RNG.normal(0, 0.5, (400, 2)) > 0.4, 1, -1).astype(np.float32)
+TARGETS = np.where(FEATURES[:, :3] @ RNG.normal(size=(3, 2)) + RNG.normal(0, 0.5, (400, 2)) > 0.4, 1, -1).astype(
+    np.float32
+)
 
 
 def test_squared_l2_equals_scikit_learns_and_sums_can_be_taken_apart():
     ours = squared_l2(Sums.of(FEATURES, TARGETS) - Sums.of(FEATURES[300:], TARGETS[300:]), 30)
     theirs = Ridge(30).fit(FEATURES[:300], TARGETS[:300])
-    np.testing.assert_allclose(np.vstack([ours.weights, ours.bias]), np.vstack([theirs.coef_.T, theirs.intercept_]), atol=1e-4)
+    np.testing.assert_allclose(
+        np.vstack([ours.weights, ours.bias]), np.vstack([theirs.coef_.T, theirs.intercept_]), atol=1e-4
+    )
 
 
 def test_squared_l21_equals_scikit_learns_and_prunes_what_says_nothing():
@@ -48,7 +52,10 @@ def test_spectral_clustering_gives_one_medoid_for_each_shape():
 
 @pytest.mark.parametrize("classifier", ["hinge-l2", "squared-l2", "squared-l21"])
 def test_each_classifier_recognises_and_only_l21_prunes(classifier):
-    model = train([in_layout(perform(["wave", "bend"] * 3, seed=seed), NITE) for seed in range(2)], TrainOptions("sss-paper", classifier=classifier))
+    model = train(
+        [in_layout(perform(["wave", "bend"] * 3, seed=seed), NITE) for seed in range(2)],
+        TrainOptions("sss-paper", classifier=classifier),
+    )
     assert names(Recognizer(model).run(perform(["bend", "wave"], seed=5))) == ["bend", "wave"]
     assert (len(model.arrays["templates"]) < 91 * 12) == (classifier == "squared-l21")
 
@@ -59,7 +66,10 @@ def samples(moves, layout=NITE, seeds=range(3)):
 
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 def test_the_relevance_vector_names_the_parts_that_move(layout):
-    codes = [clusters.relevance(each, graphs.parts_of(layout), 0.15) for each in samples(["wave", "clap", "kick"], layout, [0])]
+    codes = [
+        clusters.relevance(each, graphs.parts_of(layout), 0.15)
+        for each in samples(["wave", "clap", "kick"], layout, [0])
+    ]
     assert codes == [0b00010, 0b00011, 0b01000]
 
 
@@ -78,16 +88,26 @@ def test_the_graphs_score_as_a_plain_viterbi_does():
     transitions = np.full((len(cluster["nodes"]),) * 2, graphs.UNSEEN)
     transitions[tuple(cluster["edges"].T)] = cluster["edge_costs"]
     plain = [
-        naive.viterbi(features, cluster["postures"][cluster["nodes"][a:b]], *cluster["node_costs"][:, a:b], transitions[a:b, a:b], training.WEIGHTS[0])
+        naive.viterbi(
+            features,
+            cluster["postures"][cluster["nodes"][a:b]],
+            *cluster["node_costs"][:, a:b],
+            transitions[a:b, a:b],
+            training.WEIGHTS[0],
+        )
         for _, a, b in cluster["graphs"]
     ]
-    np.testing.assert_allclose(graphs.running_costs(assemble(model)[1], sample.poses, 2, sample.first)[0][-1], plain, rtol=0.02)
+    np.testing.assert_allclose(
+        graphs.running_costs(assemble(model)[1], sample.poses, 2, sample.first)[0][-1], plain, rtol=0.02
+    )
 
 
 def test_adding_an_action_retrains_only_the_clusters_that_it_touches(monkeypatch):
     base = train([perform(["wave", "kick"] * 2, seed=seed) for seed in range(2)], TrainOptions("action-graphs"))
     learnt = []
-    monkeypatch.setattr(training, "learn_cluster", lambda code, *rest: learnt.append(code) or clusters.learn_cluster(code, *rest))
+    monkeypatch.setattr(
+        training, "learn_cluster", lambda code, *rest: learnt.append(code) or clusters.learn_cluster(code, *rest)
+    )
     model = train([perform(["throw"] * 2, seed=seed) for seed in range(2)], TrainOptions("action-graphs", base=base))
     assert set(learnt) == {0b00010, graphs.WHOLE_BODY}
     assert model.arrays["8.postures"] is base.arrays["8.postures"]

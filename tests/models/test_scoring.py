@@ -27,7 +27,10 @@ def test_no_pairing_matches_more(seed):
     rng = np.random.default_rng(seed)
     labels = [Label(rng.choice(["a", "b"]), start, start + rng.exponential(2)) for start in rng.uniform(0, 20, 12)]
     events = [Event(rng.choice(["a", "b"]), time) for time in rng.uniform(0, 22, 15)]
-    fits = [[label.gesture == event.gesture and label.start <= event.time <= span_window(label)[1] for label in labels] for event in events]
+    fits = [
+        [label.gesture == event.gesture and label.start <= event.time <= span_window(label)[1] for label in labels]
+        for event in events
+    ]
     pairs = match(labels, events)
     assert all(fits[event][label] for event, label in pairs.items())
     assert len(set(pairs.values())) == len(pairs) == (maximum_bipartite_matching(csr_array(fits)) >= 0).sum()

@@ -30,7 +30,9 @@ def _backend() -> Any:
     except ModuleNotFoundError as error:
         raise InputError("the key bridge needs pynput: install gestured with the extra [keys]") from error
     except ImportError as error:
-        raise InputError("the key bridge finds no desktop: run it in your X11 or XWayland session, with DISPLAY set") from error
+        raise InputError(
+            "the key bridge finds no desktop: run it in your X11 or XWayland session, with DISPLAY set"
+        ) from error
 
 
 def _keys(backend: Any, chord: str) -> list[Any]:
@@ -46,7 +48,10 @@ def _keys(backend: Any, chord: str) -> list[Any]:
             keys.append(backend.KeyCode.from_char(name))
         else:
             near = get_close_matches(name, backend.Key.__members__, 1)
-            raise InputError(f"there is no key {name!r}: " + (f"did you mean {near[0]}?" if near else "write it like a, space, left or ctrl+z"))
+            raise InputError(
+                f"there is no key {name!r}: "
+                + (f"did you mean {near[0]}?" if near else "write it like a, space, left or ctrl+z")
+            )
     return keys
 
 
@@ -55,7 +60,9 @@ class Keyboard:
 
     def __init__(self, chords: Mapping[str, str]) -> None:
         if not chords:
-            raise InputError('no gesture has a key: add --map clap=space, or clap = "space" under [keys] in the configuration')
+            raise InputError(
+                'no gesture has a key: add --map clap=space, or clap = "space" under [keys] in the configuration'
+            )
         for chord in chords.values():
             _keys(_backend(), chord)
         self._chords = {gesture: "".join(chord.split()) for gesture, chord in chords.items()}

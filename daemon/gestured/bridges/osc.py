@@ -31,7 +31,8 @@ def messages(event: Event) -> Iterator[tuple[str, list[int | float | str]]]:
             yield "/skeleton", [each.body, event.layout, *(value for joint in each.joints for value in joint)]
     elif isinstance(event, ScoresEvent):
         for body in event.bodies:
-            yield from ((f"/score/{_part(name)}", [body.body, score, name]) for name, score in body.scores.items())
+            for name, score in body.scores.items():
+                yield f"/score/{_part(name)}", [body.body, score, name]
     else:
         yield "/status", [event.state, event.fps, event.bodies, event.detail]
 

@@ -14,13 +14,17 @@ Files = Annotated[list[Path], Argument(help="Recordings, or folders of them.", s
 LabelledPaths = Annotated[
     list[Path], Argument(help="Labelled recordings, folders of them, or folders of clip folders.", show_default=False)
 ]
-ModelFile = Annotated[Path | None, Option("--model", help="Default: the starter gestures, and any that you have taught.")]
+ModelFile = Annotated[
+    Path | None, Option("--model", help="Default: the starter gestures, and any that you have taught.")
+]
 ConfigFile = Annotated[Path | None, Option("--config", help="Default: gestured.toml in your configuration folder.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 People = Annotated[str | None, Option(help="Only these people's recordings: odd, even, or numbers such as 1,3,5-8.")]
 Sensitivity = Annotated[
     list[str] | None,
-    Option(metavar="[GESTURE=]NUMBER", help="From 0, fewest false events, to 1, fewest misses. Default: 0.5. Repeatable."),
+    Option(
+        metavar="[GESTURE=]NUMBER", help="From 0, fewest false events, to 1, fewest misses. Default: 0.5. Repeatable."
+    ),
 ]
 Publish = Annotated[str | None, Option(metavar="ENDPOINT", help="Default: tcp://127.0.0.1:7557.")]
 Connect = Annotated[str, Option(metavar="ENDPOINT", help="Where the daemon publishes.")]
@@ -29,7 +33,9 @@ ServerKey = Annotated[Path | None, Option(help="The daemon's public .key file.")
 DriverName = Annotated[
     str | None, Option("--driver", help="auto, kinect1, kinect2, nite, osceleton, relay, replay or synthetic.")
 ]
-Sources = Annotated[list[str] | None, Option("--source", help="The driver's file, address or sensor number. Repeatable.")]
+Sources = Annotated[
+    list[str] | None, Option("--source", help="The driver's file, address or sensor number. Repeatable.")
+]
 Speed = Annotated[str | None, Option(metavar="X|max", help="Times the true pace, for replay and synthetic.")]
 Topics = Annotated[
     list[str] | None, Option("--topic", help="gesture, progress, body, skeleton, scores or status. Repeatable.")
@@ -48,7 +54,9 @@ def number(text: str, option: str) -> float:
 
 
 def speed_of(text: str | None) -> float | None:
-    return None if text is None else float("inf") if text.lower() == "max" else number(text.removesuffix("x"), "--speed")
+    return (
+        None if text is None else float("inf") if text.lower() == "max" else number(text.removesuffix("x"), "--speed")
+    )
 
 
 def sensitivity_flags(given: list[str] | None) -> dict[str, Any]:

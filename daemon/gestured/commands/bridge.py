@@ -31,7 +31,9 @@ def osc(
 @command.command()
 def websocket(
     port: options.Port = 7558,
-    origin: Annotated[list[str] | None, Option(help="Let this site's pages connect, such as https://example.org. Repeatable.")] = None,
+    origin: Annotated[
+        list[str] | None, Option(help="Let this site's pages connect, such as https://example.org. Repeatable.")
+    ] = None,
     connect: options.Connect = options.CONNECT,
     key: options.ClientKey = None,
     server_key: options.ServerKey = None,
@@ -46,7 +48,10 @@ def websocket(
 
 @command.command()
 def keys(
-    press: Annotated[list[str] | None, Option("--map", metavar="GESTURE=KEY", help="Such as clap=space or sweep:left=ctrl+z. Repeatable.")] = None,
+    press: Annotated[
+        list[str] | None,
+        Option("--map", metavar="GESTURE=KEY", help="Such as clap=space or sweep:left=ctrl+z. Repeatable."),
+    ] = None,
     config: options.ConfigFile = None,
     connect: options.Connect = options.CONNECT,
     key: options.ClientKey = None,
@@ -59,6 +64,9 @@ def keys(
     from gestured.stopping import events_until_signalled
 
     flags = {f"keys__{gesture}": chord for gesture, _, chord in (pair.partition("=") for pair in press or ())}
-    with Keyboard(load_config(config, **flags).keys) as keyboard, subscribe(connect, key=key, server_key=server_key) as events:
+    with (
+        Keyboard(load_config(config, **flags).keys) as keyboard,
+        subscribe(connect, key=key, server_key=server_key) as events,
+    ):
         for event in events_until_signalled(events):
             keyboard.react(event)

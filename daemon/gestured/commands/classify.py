@@ -1,7 +1,9 @@
 from gestured.commands import _options as options
 
 
-def command(clips: options.Files, model: options.ModelFile = None, json: options.Json = False, people: options.People = None) -> None:
+def command(
+    clips: options.Files, model: options.ModelFile = None, json: options.Json = False, people: options.People = None
+) -> None:
     """Give each pre-cut clip one label."""
     from gestured.places import model_in_use
     from gestured_drivers.files import read_recording

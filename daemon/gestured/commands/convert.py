@@ -10,7 +10,9 @@ def command(
     source: Annotated[Path, Argument(help="Any recording that gestured opens.", show_default=False)],
     out: Annotated[Path, Argument(help="OUT.csv or OUT.skel. Its labels are written beside it.", show_default=False)],
     layout: Annotated[Literal["kinect1", "kinect2", "nite"] | None, Option(help="Of a table with no header.")] = None,
-    first_column: Annotated[int | None, Option(min=1, help="With no header: the first joint's x, counted from 1.")] = None,
+    first_column: Annotated[
+        int | None, Option(min=1, help="With no header: the first joint's x, counted from 1.")
+    ] = None,
     joint_columns: Annotated[int | None, Option(min=3, help="With no header: how many columns each joint has.")] = None,
     unit: Annotated[Literal["m", "cm", "mm"] | None, Option(help="Of the coordinates.")] = None,
     time_unit: Annotated[Literal["s", "ms", "us", "ticks", "ns"] | None, Option(help="A tick is 100 ns.")] = None,

@@ -23,4 +23,6 @@ def command(
         if not json:
             print(f"{path}:" if detections else f"{path}: no gestures")
         for found in detections:
-            options.print_json({"file": str(path), "type": "gesture", **asdict(found)}) if json else print(gesture_line(found))
+            options.print_json({"file": str(path), "type": "gesture", **asdict(found)}) if json else print(
+                gesture_line(found)
+            )

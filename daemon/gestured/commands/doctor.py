@@ -18,7 +18,9 @@ def command(
     from gestured.doctor import examine
 
     faults = 0
-    for finding in examine(load_config(config, driver__name=driver, driver__source=source, driver__mirror=mirror).driver, wait, print):
+    for finding in examine(
+        load_config(config, driver__name=driver, driver__source=source, driver__mirror=mirror).driver, wait, print
+    ):
         faults += finding.fine is False
         mark = {True: "ok", False: "FAULT", None: "n/a"}[finding.fine]
         print(f"{mark:<6}{finding.what:<20}{finding.detail}".rstrip())

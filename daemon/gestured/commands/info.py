@@ -7,7 +7,9 @@ from gestured.commands import _options as options
 
 
 def command(
-    file: Annotated[Path | None, Argument(help="A model or a recording. Default: the model that `run` would use.")] = None,
+    file: Annotated[
+        Path | None, Argument(help="A model or a recording. Default: the model that `run` would use.")
+    ] = None,
     json: options.Json = False,
 ) -> None:
     """Describe a model or a recording."""
@@ -33,7 +35,13 @@ def _of_model(path: Path) -> tuple[dict[str, object], str]:
 
     model = load_model(path)
     about = model.description
-    facts = {"file": str(path), "kind": "model", "method": about.method, "gestures": model.gestures, "joints": about.joints}
+    facts = {
+        "file": str(path),
+        "kind": "model",
+        "method": about.method,
+        "gestures": model.gestures,
+        "joints": about.joints,
+    }
     more = {"frame_rate": about.frame_rate, "training": about.training, "quality": about.gestures}
     return {**facts, **more}, f"\n{quality_table(about.gestures)}\n"
 
@@ -50,5 +58,11 @@ def _of_recording(path: Path) -> tuple[dict[str, object], str]:
     beside = labels.labels_path(path)
     found = labels.read_labels(beside, seconds) if beside.exists() else part.labels
     counts = None if found is None else dict(Counter(label.gesture for label in found))
-    facts = {"file": str(path), "kind": "recording", "frames": frames, "seconds": round(seconds, 6), "layout": part.layout.name}
+    facts = {
+        "file": str(path),
+        "kind": "recording",
+        "frames": frames,
+        "seconds": round(seconds, 6),
+        "layout": part.layout.name,
+    }
     return {**facts, "bodies": len(bodies), "labels": counts}, ""

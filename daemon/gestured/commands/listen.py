@@ -22,7 +22,9 @@ def command(
     from gestured.wording import event_line
 
     topics = topic or ["gesture"]
-    with subscribe(connect, topics=topics, gestures=gesture, key=key, server_key=server_key, until_stopped=until_stopped) as events:
+    with subscribe(
+        connect, topics=topics, gestures=gesture, key=key, server_key=server_key, until_stopped=until_stopped
+    ) as events:
         logging.getLogger(__name__).info("Listening to %s", connect)
         for event in events_until_signalled(events):
             options.print_json(event) if json else print(event_line(event))

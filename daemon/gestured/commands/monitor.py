@@ -7,7 +7,9 @@ from gestured.commands import _options as options
 
 
 def command(
-    recordings: Annotated[list[Path] | None, Argument(help="Recordings, or folders of them, to label.", show_default=False)] = None,
+    recordings: Annotated[
+        list[Path] | None, Argument(help="Recordings, or folders of them, to label.", show_default=False)
+    ] = None,
     port: options.Port = 7559,
     model: options.ModelFile = None,
     connect: options.Connect = options.CONNECT,
@@ -21,4 +23,8 @@ def command(
     from gestured_drivers.files.corpus import find_recordings
 
     paths = [entry.path for entry in find_recordings(recordings or [])]
-    serve_locally(monitor(Source(connect, key, server_key), paths, model), port, "Monitor: http://{}/" + "#recordings" * bool(paths))
+    serve_locally(
+        monitor(Source(connect, key, server_key), paths, model),
+        port,
+        "Monitor: http://{}/" + "#recordings" * bool(paths),
+    )

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 def command(
     out: Annotated[Path, Argument(metavar="OUT.skel", show_default=False)],
     connect: options.Connect = options.CONNECT,
-    seconds: Annotated[float | None, Option(min=0, help="Stop after this long. Default: at Ctrl-C, or when the daemon stops.")] = None,
+    seconds: Annotated[
+        float | None, Option(min=0, help="Stop after this long. Default: at Ctrl-C, or when the daemon stops.")
+    ] = None,
     driver: options.DriverName = None,
     source: options.Sources = None,
     force: options.Force = False,
@@ -34,7 +36,9 @@ def command(
     recorder, stop = Recorder(out, overwrite=force), stop_on_signals()
     with ExitStack() as stack:
         if driver:
-            frames = _frames_of(stack.enter_context(closing(driver_of(load_config(driver__name=driver, driver__source=source).driver))))
+            frames = _frames_of(
+                stack.enter_context(closing(driver_of(load_config(driver__name=driver, driver__source=source).driver)))
+            )
         else:
             subscription = subscribe(connect, topics="skeleton", key=key, server_key=server_key, until_stopped=True)
             frames = frames_from(stack.enter_context(subscription))

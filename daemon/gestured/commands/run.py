@@ -24,7 +24,9 @@ def command(
     relay_key: Annotated[Path | None, Option(help="relay: this machine's .key_secret file.")] = None,
     relay_server_key: Annotated[Path | None, Option(help="relay: the other daemon's .key file.")] = None,
     insecure: Annotated[bool | None, Option(help="Allow sockets beyond this machine without keys.")] = None,
-    wait_for_subscriber: Annotated[bool, Option("--wait-for-subscriber", help="Read no frame before one has come.")] = False,
+    wait_for_subscriber: Annotated[
+        bool, Option("--wait-for-subscriber", help="Read no frame before one has come.")
+    ] = False,
     verbose: Annotated[bool, Option("--verbose", help="Show what the sensor's library prints.")] = False,
     with_parent: options.WithParent = False,
 ) -> None:

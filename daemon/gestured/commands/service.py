@@ -11,7 +11,9 @@ command = typer.Typer(help="Run the daemon as a systemd service.", rich_markup_m
 
 @command.command()
 def install(
-    system: Annotated[bool, Option("--system/--user", help="For the machine, from boot; or for you, from logon.")] = False,
+    system: Annotated[
+        bool, Option("--system/--user", help="For the machine, from boot; or for you, from logon.")
+    ] = False,
     folder: Annotated[Path | None, Option(help="Write the unit here, not where systemd looks.")] = None,
     force: options.Force = False,
 ) -> None:

@@ -17,6 +17,7 @@ def command(
     """Teach the running daemon a gesture, by performing it."""
     import logging
     from contextlib import ExitStack
+    from functools import cache
 
     from gestured.client import Source
     from gestured.progress_bar import progress_bar
@@ -25,13 +26,14 @@ def command(
     from gestured.teaching.terminal import Terminal
 
     with ExitStack() as stack:
-        bars = []
+        bar = cache(lambda: stack.enter_context(progress_bar()))  # not before the prompts are over
 
         def on_progress(stage: str, done: int, total: int) -> None:
-            bars[:] = bars or [stack.enter_context(progress_bar())]  # not before the prompts are over
-            bars[0](stage, done, total)
+            bar()(stage, done, total)
 
-        warnings = teach(name, Source(connect, key, server_key), takes, either_side, Terminal().show, on_progress, stop_on_signals())
+        warnings = teach(
+            name, Source(connect, key, server_key), takes, either_side, Terminal().show, on_progress, stop_on_signals()
+        )
     if warnings is None:
         raise typer.Abort
     for warning in warnings:

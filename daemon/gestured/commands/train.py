@@ -11,7 +11,9 @@ def command(
     out: Annotated[Path, Option(help="The model file to write.", show_default=False)],
     method: Literal["sss", "sss-paper", "action-graphs"] = "sss",
     people: options.People = None,
-    either_side: Annotated[list[str] | None, Option(metavar="GESTURE", help="Accept its mirror image too. Repeatable.")] = None,
+    either_side: Annotated[
+        list[str] | None, Option(metavar="GESTURE", help="Accept its mirror image too. Repeatable.")
+    ] = None,
     joints: Annotated[Literal["all", "upper"], Option(help="upper: for people who sit.")] = "all",
     add_to: Annotated[Path | None, Option(help="A model whose gestures are kept beside the new ones.")] = None,
     classifier: Annotated[
@@ -36,8 +38,8 @@ def command(
     chosen = TrainOptions(method, joints, either, classifier, load_model(add_to) if add_to else None, seed)
     with progress_bar() as show:
         recordings = []
-        for entry in entries:
-            show("Reading recordings", len(recordings), len(entries))
+        for index, entry in enumerate(entries):
+            show("Reading recordings", index, len(entries))
             recordings.append(entry.read())
         model = train(recordings, chosen, show)
     save_model(model, out)

@@ -56,11 +56,14 @@ async def _asked(request: web.Request, kind: type[Asked]) -> Asked:
 
 def monitor(source: Source, recordings: Sequence[Path] = (), model: Path | None = None) -> web.Application:
     app = web.Application(
-        middlewares=[guard(lambda origin, request: origin == f"http://{request.host}")], client_max_size=_LARGEST_REQUEST
+        middlewares=[guard(lambda origin, request: origin == f"http://{request.host}")],
+        client_max_size=_LARGEST_REQUEST,
     )
     app.on_response_prepare.append(_add_headers)
     app.router.add_get("/events", event_socket(source))
-    app.add_routes([*_page_routes(source), *_teaching_routes(app, Tutor(source)), *_editing_routes(Editor(recordings, model))])
+    app.add_routes(
+        [*_page_routes(source), *_teaching_routes(app, Tutor(source)), *_editing_routes(Editor(recordings, model))]
+    )
     return app
 
 
@@ -134,7 +137,9 @@ def _editing_routes(editor: Editor) -> web.RouteTableDef:
 
     @routes.get(one + r"/frames/{page:\d{1,9}}")
     async def frames(request: web.Request) -> web.Response:
-        return _json(await asyncio.to_thread(editor.page, int(request.match_info["number"]), int(request.match_info["page"])))
+        return _json(
+            await asyncio.to_thread(editor.page, int(request.match_info["number"]), int(request.match_info["page"]))
+        )
 
     @routes.get(one + "/detections")
     async def detections(request: web.Request) -> web.Response:
@@ -143,6 +148,8 @@ def _editing_routes(editor: Editor) -> web.RouteTableDef:
     @routes.put(one + "/labels")
     async def save(request: web.Request) -> web.Response:
         asked = await _asked(request, _Labels)
-        return _json(await asyncio.to_thread(editor.save, int(request.match_info["number"]), asked.labels, asked.version))
+        return _json(
+            await asyncio.to_thread(editor.save, int(request.match_info["number"]), asked.labels, asked.version)
+        )
 
     return routes

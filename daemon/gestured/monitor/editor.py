@@ -26,7 +26,9 @@ def _activity(recording: Recording) -> list[int]:
     curve = np.zeros(int(recording.times.max(initial=0) * ACTIVITY_RATE) + 1)
     for track in recording.tracks:
         times = recording.times[track.frames]
-        moves = np.abs(track.positions[3:] - track.positions[:-3]).sum(axis=2) * (track.confidence[3:] * track.confidence[:-3] > 0)
+        moves = np.abs(track.positions[3:] - track.positions[:-3]).sum(axis=2) * (
+            track.confidence[3:] * track.confidence[:-3] > 0
+        )
         speeds = moves.max(axis=1) / np.maximum(times[3:] - times[:-3], 0.05)
         np.maximum.at(curve, (times[3:].clip(0) * ACTIVITY_RATE).astype(int), speeds)
     return [round(value) for value in (100 * np.nan_to_num(curve)).clip(0, 999).tolist()]
@@ -78,7 +80,11 @@ class Editor:
             {
                 "time": frame.time,
                 "bodies": [
-                    {"body": body.id, "joints": body.positions.astype(float).round(3).tolist(), "confidence": body.confidence.tolist()}
+                    {
+                        "body": body.id,
+                        "joints": body.positions.astype(float).round(3).tolist(),
+                        "confidence": body.confidence.tolist(),
+                    }
                     for body in frame.bodies
                 ],
             }

@@ -65,9 +65,17 @@ class Tutor:
         """What `body` did from `start` to `time` was really `name`, which may be BACKGROUND."""
         if name != BACKGROUND:
             Library().check_name(name)
-        events = [msgspec.msgpack.decode(data, type=SkeletonEvent) for at, data in self._recent if start - _BEFORE <= at <= time + _AFTER]
+        events = [
+            msgspec.msgpack.decode(data, type=SkeletonEvent)
+            for at, data in self._recent
+            if start - _BEFORE <= at <= time + _AFTER
+        ]
         frames = [frame for event in events if (frame := frame_of(event, event.time - events[0].time))]
-        recording = Recording.of_frames(frames[0].layout, [each for each in frames if each.layout is frames[0].layout]) if frames else None
+        recording = (
+            Recording.of_frames(frames[0].layout, [each for each in frames if each.layout is frames[0].layout])
+            if frames
+            else None
+        )
         tracks = tuple(track for track in recording.tracks if track.body == body) if recording else ()
         if not (recording and tracks and events[0].time <= start + 0.2):
             raise InputError(f"those frames are gone: the monitor keeps the last {MEMORY} seconds since it started")
@@ -79,7 +87,9 @@ class Tutor:
             Library().retrain(self._on_progress)
             return []
 
-        self._start(correction, "That will be ignored from now on." if name == BACKGROUND else f"Saved as an example of {name}.")
+        self._start(
+            correction, "That will be ignored from now on." if name == BACKGROUND else f"Saved as an example of {name}."
+        )
 
     def cancel(self) -> None:
         self._stop.set()

@@ -73,14 +73,22 @@ class Lesson:
     def _reject(self, why: str) -> None:
         self._note, self._rejected = why + " ", self._rejected + 1
         if self._rejected >= _MOST_REJECTED:
-            self._show("failed", "✗", f"{_MOST_REJECTED} takes failed. Start and end each with your arms down, and make it larger")
+            self._show(
+                "failed",
+                "✗",
+                f"{_MOST_REJECTED} takes failed. Start and end each with your arms down, and make it larger",
+            )
 
     def _show(self, stage: Stage, big: str, text: str) -> None:
         self.prompt = Prompt(stage, big, self._note + text, len(self._taken))
 
     def _look(self, now: float) -> None:
         recording = Recording.of_frames(self._frames[0].layout, self._frames)
-        fresh = [found for found in performances_in(recording) if found.end > self._since + _LOOK_EVERY * 2 and found.start > self._since - 0.5]
+        fresh = [
+            found
+            for found in performances_in(recording)
+            if found.end > self._since + _LOOK_EVERY * 2 and found.start > self._since - 0.5
+        ]
         if len(self._taken) == self._wanted:
             self._watch_ordinary(recording, fresh, now)
             return
@@ -101,10 +109,15 @@ class Lesson:
             self._show("perform", "GO", f"Do it once, then lower your arms\n{which}")
 
     def _accept(self, recording: Recording, found: Found, until: float) -> None:
-        take = recording.between(max(found.start - _MARGIN, min(self._since, found.start)), min(found.end + _MARGIN, until))
+        take = recording.between(
+            max(found.start - _MARGIN, min(self._since, found.start)), min(found.end + _MARGIN, until)
+        )
         self._tried.append((found, _labelled(take, self._name, [found])))
         self._since, self._note = found.end, "Good. "
-        before, self._taken = len(self._taken), [self._tried[index] for index in most_alike([each for each, _ in self._tried])][-self._wanted :]
+        before, self._taken = (
+            len(self._taken),
+            [self._tried[index] for index in most_alike([each for each, _ in self._tried])][-self._wanted :],
+        )
         if len(self._taken) == before:
             self._reject("That take was unlike the others.")
 
@@ -115,12 +128,16 @@ class Lesson:
             return
         # Habit makes people do it once more. That is another example, and must not be learnt as background.
         end = fresh[-1].start if fresh and not fresh[-1].complete else now
-        again = [found for found in fresh if found.complete and any(are_alike(found, taken) for taken, _ in self._taken)]
+        again = [
+            found for found in fresh if found.complete and any(are_alike(found, taken) for taken, _ in self._taken)
+        ]
         self.ordinary, self._note = _labelled(recording.between(self._since, end), self._name, again), ""
         self._show("done", "✓", f"Learning {self._name}")
 
 
 def _labelled(recording: Recording, name: str, performances: list[Found]) -> Recording:
     first = float(recording.times[0]) if len(recording) else 0.0
-    labels = tuple(Label(name, max(float(found.start) - first, 0.0), float(found.end) - first) for found in performances)
+    labels = tuple(
+        Label(name, max(float(found.start) - first, 0.0), float(found.end) - first) for found in performances
+    )
     return replace(recording, times=recording.times - first, labels=labels)

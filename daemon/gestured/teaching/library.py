@@ -44,7 +44,10 @@ def _with_false_events_labelled(recordings: list[Recording], starter: Model) -> 
     for recording in sorted(recordings, key=lambda each: each.name, reverse=True):  # the latest first
         if Path(recording.name).parent.name == BACKGROUND and not recording.labels:
             events = recognizer.fresh().run(recording)[: _MOST_IGNORED - count]
-            labels = [Label(f"(ignored {count + index})", each.start, min(each.time + 1, recording.seconds)) for index, each in enumerate(events)]
+            labels = [
+                Label(f"(ignored {count + index})", each.start, min(each.time + 1, recording.seconds))
+                for index, each in enumerate(events)
+            ]
             recording, count = replace(recording, labels=tuple(labels)), count + len(labels)
         relabelled.append(recording)
     return relabelled
@@ -75,7 +78,9 @@ class Library:
             raise InputError(f"{name!r} stands for no gesture: choose another name")
         for known in (*self.model().gestures, *self.taught()):
             if known != name and known.casefold() == name.casefold():
-                raise InputError(f"there is a gesture {known!r}: spell it like that to add examples, or choose another name")
+                raise InputError(
+                    f"there is a gesture {known!r}: spell it like that to add examples, or choose another name"
+                )
 
     def add(self, name: str, takes: Iterable[Recording], *, either_side: bool = False) -> None:
         """`name` is a gesture's, or BACKGROUND."""
@@ -95,7 +100,9 @@ class Library:
         choices, kept = self._choices(), None
         if (folder := self._recordings / name).is_dir() and not gesture_name_fault(name):
             (self.folder / "removed").mkdir(exist_ok=True)
-            kept = folder.rename(self.folder / "removed" / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}")
+            kept = folder.rename(
+                self.folder / "removed" / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+            )
             choices.either_side.discard(name)
         elif name not in self.model().gestures:
             raise InputError(f"there is no gesture {name!r}: gestured gestures list shows them")
@@ -118,7 +125,9 @@ class Library:
         from gestured_models.recognizer import Recognizer
 
         recognizer = Recognizer(self.model())
-        taken_for = Counter(other for take in takes for other in {found.gesture for found in recognizer.fresh().run(take)} - {name})
+        taken_for = Counter(
+            other for take in takes for other in {found.gesture for found in recognizer.fresh().run(take)} - {name}
+        )
         return [
             f"{name} looks like {other} ({count} of {len(takes)} takes), so one may be taken for the other: "
             f"change it, or run gestured gestures remove {other}"
@@ -132,19 +141,30 @@ class Library:
         from gestured_models.training import train
 
         choices, model = self._choices(), load_model()
-        recordings = [each for each in map(read_recording, self.recordings()) if each.labels is not None and each.tracks]
+        recordings = [
+            each for each in map(read_recording, self.recordings()) if each.labels is not None and each.tracks
+        ]
         taught = {label.gesture for recording in recordings for label in recording.labels or ()}
         recordings = _with_false_events_labelled(recordings, model)
         labelled = {label.gesture for recording in recordings for label in recording.labels or ()}
         if labelled:
-            model = train(recordings, TrainOptions(either_side=frozenset(choices.either_side & taught), base=model), on_progress)
+            model = train(
+                recordings, TrainOptions(either_side=frozenset(choices.either_side & taught), base=model), on_progress
+            )
         removed = (choices.removed | labelled) - taught
         model = without(model, removed) if removed < set(model.gestures) else model
         self.folder.mkdir(parents=True, exist_ok=True)
         save_model(model, places.library_model())
         return model
 
-    def learn(self, name: str, takes: Sequence[Recording], ordinary: Recording | None, either_side: bool, on_progress: OnProgress) -> Outcome:
+    def learn(
+        self,
+        name: str,
+        takes: Sequence[Recording],
+        ordinary: Recording | None,
+        either_side: bool,
+        on_progress: OnProgress,
+    ) -> Outcome:
         self.add(name, [*takes, *filter(None, [ordinary])], either_side=either_side)
         warnings = self.collisions(name, takes) if name != BACKGROUND else []
         return Outcome(self.retrain(on_progress), warnings)

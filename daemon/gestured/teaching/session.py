@@ -6,10 +6,11 @@ from collections.abc import Callable
 
 from gestured.client import SILENCE, Source, Subscription
 from gestured.events import Event
+from gestured.places import library_model
 from gestured.skeletons import frames_from
 from gestured.teaching.lesson import Lesson
-from gestured.teaching.prompt import Prompt
 from gestured.teaching.library import Library
+from gestured.teaching.prompt import Prompt
 from gestured_drivers.errors import InputError
 from gestured_models.method import OnProgress
 
@@ -17,7 +18,13 @@ _PICK_UP = 2.0  # seconds within which a daemon that uses the library has the ne
 
 
 def teach(
-    name: str, source: Source, takes: int, either_side: bool, show: Callable[[Prompt], None], on_progress: OnProgress, stop: threading.Event
+    name: str,
+    source: Source,
+    takes: int,
+    either_side: bool,
+    show: Callable[[Prompt], None],
+    on_progress: OnProgress,
+    stop: threading.Event,
 ) -> list[str] | None:
     """Returns warnings, or None if `stop` was set before anything was saved."""
     library = Library()
@@ -28,14 +35,20 @@ def teach(
     if stop.is_set():
         return None
     if lesson.prompt.stage != "done":
-        raise InputError(lesson.prompt.text if lesson.prompt.stage == "failed" else "the daemon stopped before the lesson was over: start it, and try again")
+        raise InputError(
+            lesson.prompt.text
+            if lesson.prompt.stage == "failed"
+            else "the daemon stopped before the lesson was over: start it, and try again"
+        )
     warnings = library.learn(name, lesson.takes, lesson.ordinary, either_side, on_progress).warnings
     if _runs_another_model(source, name):
-        warnings.append(f"the daemon runs a model of its own: start it without --model, or with --model {library.folder / 'library.model'}")
+        warnings.append(f"the daemon runs a model of its own: start it with --model {library_model()}")
     return warnings
 
 
-def _lead(lesson: Lesson, subscription: Subscription[Event], show: Callable[[Prompt], None], stop: threading.Event) -> None:
+def _lead(
+    lesson: Lesson, subscription: Subscription[Event], show: Callable[[Prompt], None], stop: threading.Event
+) -> None:
     shown, began = None, time.monotonic()
     for frame in frames_from(subscription):
         prompt = lesson.step(frame) if frame else lesson.prompt
@@ -52,7 +65,11 @@ def _lead(lesson: Lesson, subscription: Subscription[Event], show: Callable[[Pro
 def _runs_another_model(source: Source, name: str) -> bool:
     with source.subscribe("status", on_notice=lambda _: None) as subscription:
         deadline = time.monotonic() + _PICK_UP
-        while subscription.get(max(deadline - time.monotonic(), 0.01)) and subscription.status and time.monotonic() < deadline:
+        while (
+            subscription.get(max(deadline - time.monotonic(), 0.01))
+            and subscription.status
+            and time.monotonic() < deadline
+        ):
             if name in subscription.status.gestures:
                 return False
         return subscription.alive

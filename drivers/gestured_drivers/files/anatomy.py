@@ -55,7 +55,7 @@ def to_sdk_axes(layout: Layout, positions: Numbers, unit: str | None) -> Numbers
             "save the camera-space joints (metres or millimetres) instead"
         )
     unit = unit or ("m" if arm < 3 else "mm")
-    if unit != "m" and not _UPPER_ARM[0] < arm * METRES_PER_UNIT[unit] < _UPPER_ARM[1] or arm > 3 and unit == "m":
+    if (unit != "m" and not _UPPER_ARM[0] < arm * METRES_PER_UNIT[unit] < _UPPER_ARM[1]) or (arm > 3 and unit == "m"):
         raise InputError(
             f"an upper arm measures {arm:.0f} in it, which is neither metres nor millimetres: if these are "
             "pixels, save the camera-space joints instead; if centimetres, run gestured convert with --unit cm"
@@ -73,7 +73,9 @@ def jumps_about(layout: Layout, positions: Numbers) -> bool:
     """Whether rows that are meant to show one person show several in turn."""
     steps = np.linalg.norm(np.diff(_pair(layout, positions, "Shoulder"), axis=1), axis=2)
     arm = upper_arm(layout, positions)
-    two_apart = np.linalg.norm(_pair(layout, positions[2:], "Shoulder") - _pair(layout, positions[:-2], "Shoulder"), axis=2)
+    two_apart = np.linalg.norm(
+        _pair(layout, positions[2:], "Shoulder") - _pair(layout, positions[:-2], "Shoulder"), axis=2
+    )
     return _median(steps) > max(arm, 4 * _median(two_apart)) or _share(steps, 4 * arm) > 0.4
 
 

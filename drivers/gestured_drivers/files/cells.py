@@ -17,6 +17,8 @@ SEPARATORS = ("\t", ";", ",", "|", " ")
 MAX_LINE = 100_000  # characters; six bodies with every field of the SDK take a fifth of this
 MAX_TITLE_LINES = 50
 _BLANKS = {"", "-", "--", "—", "?", "na", "n/a", "#n/a", "null", "none", "nil", "<na>", "\\n"}
+_GROUPED = re.compile(r"-?\d{1,3}(([.,'])\d{3})+(?!\2)[.,]\d+|-?\d{1,3}(\s\d{3})+([.,]\d+)?")  # 1,200.5 or 1 200,5
+TOTAL = re.compile("(grand )?totals?|sum|mean|average", re.I)  # a spreadsheet's last row
 _WORDS = {"nottracked": 0.0, "not_tracked": 0.0, "inferred": 1.0, "tracked": 2.0, "false": 0.0, "true": 2.0}
 
 
@@ -52,6 +54,8 @@ def split(text: str, separator: str) -> list[str]:
 def number(cell: str) -> float | None:
     """NaN for a cell that stands for nothing; None for one that is no number."""
     plain = cell.lower().lstrip("'").replace("−", "-")
+    if _GROUPED.fullmatch(plain):
+        plain = re.sub(r"[.,'\s](?=.*[.,])|\s", "", plain)
     if "_" not in plain:
         try:
             return float(plain.replace(",", "."))
@@ -113,7 +117,7 @@ def _read_line_by_line(
         timed = any(cells[column][:1].isdigit() for column in text_columns)
         if line.text.lstrip().startswith(("#", "//")) or not (timed or is_data(cells)):
             continue
-        if text_columns and re.match("(grand )?total|sum|mean|average", cells[0], re.I):
+        if text_columns and TOTAL.match(cells[0]):
             continue
         if len(cells) > width or not complete:
             if line is lines[-1] and not complete:  # the writer was stopped in mid-line

@@ -52,7 +52,9 @@ def find_recordings(paths: Iterable[Path], people: str | None = None, *, labelle
         chosen = _chooser(people)
         entries = [entry for entry in entries if entry.person is not None and chosen(entry.person)]
         if not entries:
-            raise InputError(f"no recording is of the people {people}: a file's name gives its person, as in wave_p03.csv")
+            raise InputError(
+                f"no recording is of the people {people}: a file's name gives its person, as in wave_p03.csv"
+            )
     return entries
 
 
@@ -70,16 +72,26 @@ def _folder(folder: Path, top: bool) -> Iterator[Entry]:
     for path, known in files.items():
         if known and not known.usable:
             continue
-        own_clip = not known or ("skeleton3D" in path.name or "realworld" in path.name) and len(actions) <= _MOST_ACTIONS_A_GESTURE
+        own_clip = not known or (
+            ("skeleton3D" in path.name or "realworld" in path.name) and len(actions) <= _MOST_ACTIONS_A_GESTURE
+        )
         named = name.lower() == labels.BACKGROUND or (own_clip and not top)
         yield Entry(path, _person(path), name if named and not labels.labels_path(path).exists() else None)
     for child in children:
-        if child.is_dir() and child.name != "__MACOSX" and child.resolve() not in (folder.resolve(), *folder.resolve().parents):
+        if (
+            child.is_dir()
+            and child.name != "__MACOSX"
+            and child.resolve() not in (folder.resolve(), *folder.resolve().parents)
+        ):
             yield from _folder(child, top=False)
 
 
 def _only_labelled(path: Path, entries: list[Entry]) -> list[Entry]:
-    bare = [entry.path for entry in entries if not (entry.folder or published(entry.path) or labels.labels_path(entry.path).exists())]
+    bare = [
+        entry.path
+        for entry in entries
+        if not (entry.folder or published(entry.path) or labels.labels_path(entry.path).exists())
+    ]
     if bare and len(bare) == len(entries):
         raise InputError(
             f"{bare[0]} has no labels: add {labels.labels_path(bare[0]).name} with the columns gesture,start,end, "

@@ -43,6 +43,7 @@ ACTION3D_UNUSABLE = frozenset((
 DAILY_GESTURES = (8, 10)  # cheering and tossing paper are gestures, so they are no background
 _KARD_TO_NITE = [0, 1, 5, 2, 6, 3, 7, 4, 8, 12, 9, 13, 10, 14, 11]
 _ACTION3D_TO_KINECT1 = [6, 3, 2, 19, 0, 7, 9, 11, 1, 8, 10, 12, 4, 13, 15, 17, 5, 14, 16, 18]
+_GARBAGE = 1e15
 _MSRC12_TICKS_PER_MS = 49875
 _MSRC12_ROWS_BEFORE_POINT = 34  # the span of a performance that has only its action point
 _UTKINECT_SLIPS = {("s03_e01", "push", "2556"): "3556"}
@@ -87,7 +88,8 @@ def _numbers(lines: Iterable[str], columns: int) -> NDArray[np.float64]:
     if rows and len(rows[-1].split()) < columns:
         rows.pop()
     with warnings.catch_warnings(action="ignore"):  # an empty file is a recording with no frames
-        return np.loadtxt(rows, ndmin=2).reshape(len(rows), columns)
+        numbers = np.loadtxt(rows, ndmin=2).reshape(len(rows), columns)
+    return np.where(np.abs(numbers) < _GARBAGE, numbers, _GARBAGE)  # NaN too; such a joint counts as lost
 
 
 def _lines(path: Path) -> list[str]:

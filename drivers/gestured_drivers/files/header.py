@@ -24,7 +24,10 @@ _TIME = re.compile(
 _TIME_UNITS = {"ms": "ms|msec|millis.*", "us": "us|μs|micros.*", "ticks": "100ns", "ns": "ns|nano.*", "s": "s|sec.*"}
 _WHO = re.compile("(?:body|user|person|player|skeleton|tracking)(?:id|index|number)?")
 _COUNTER = re.compile("frames?(?:id|index|idx|number|no|num|nr|count)?")
-_HANDS = (re.compile("(?:lefthand|handleft)gesture|lefthandstate"), re.compile("(?:righthand|handright)gesture|righthandstate"))
+_HANDS = (
+    re.compile("(?:lefthand|handleft)gesture|lefthandstate"),
+    re.compile("(?:righthand|handright)gesture|righthandstate"),
+)
 
 
 def _plain(name: str) -> str:
@@ -46,7 +49,9 @@ def joint_key(joint: str) -> str:
     return min(_spellings(joint))
 
 
-_KEYS = {spelling: joint_key(joint) for each in LAYOUTS.values() for joint in each.joints for spelling in _spellings(joint)}
+_KEYS = {
+    spelling: joint_key(joint) for each in LAYOUTS.values() for joint in each.joints for spelling in _spellings(joint)
+}
 _JOINT = f"(?P<joint>{'|'.join(_KEYS)})"
 _JOINT_COLUMNS = (
     re.compile(_BODY + _FILLER + _JOINT + _FILLER + _FIELD + _UNIT),
@@ -179,7 +184,9 @@ def _joint_columns(layout: Layout, found: dict[tuple[str, str], int]) -> JointCo
     for joint in layout.joints:
         columns = [found.get((joint_key(joint), axis), -1) for axis in "xyz"]
         if min(columns) < 0 <= max(columns):
-            raise InputError(f"the header has no column {joint}_{'xyz'[columns.index(-1)]}: each joint needs x, y and z")
+            raise InputError(
+                f"the header has no column {joint}_{'xyz'[columns.index(-1)]}: each joint needs x, y and z"
+            )
         coordinates += columns
         states.append(found.get((joint_key(joint), "conf" if graded else "state"), -1))
     return JointColumns(coordinates, states, graded)

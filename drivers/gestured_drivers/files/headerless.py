@@ -17,7 +17,7 @@ from gestured_drivers.skeleton import LAYOUTS, Layout
 _MOST_OTHER_COLUMNS = 8  # beside the joints: time, label and so on
 _MOST_JOINT_COLUMNS = 12  # position, state, orientation and pixels
 _SAMPLE = 600  # lines
-_SETTLE = "add a header (time, Head_x, Head_y, ...), or run gestured convert with --layout, --first-column and --joint-columns"
+_SETTLE = "add a header (time,Head_x,...), or run gestured convert with --layout, --first-column and --joint-columns"
 
 
 class _Reading(NamedTuple):
@@ -28,7 +28,9 @@ class _Reading(NamedTuple):
 
     @property
     def coordinates(self) -> list[int]:
-        return [self.first + joint * self.stride + axis for joint in range(len(self.layout.joints)) for axis in range(3)]
+        return [
+            self.first + joint * self.stride + axis for joint in range(len(self.layout.joints)) for axis in range(3)
+        ]
 
 
 def guess_columns(lines: Sequence[Line], hints: Hints) -> tuple[int, Columns]:
@@ -37,7 +39,9 @@ def guess_columns(lines: Sequence[Line], hints: Hints) -> tuple[int, Columns]:
     separator = max(SEPARATORS, key=lambda each: sum(_numbers_in(line, each) for line in probes))
     start = next((index for index, line in enumerate(lines) if _numbers_in(line, separator) >= 3), None)
     if start is None:
-        raise InputError("it holds no skeletons: expected a header such as time,Head_x,Head_y,Head_z,... and rows of numbers")
+        raise InputError(
+            "it holds no skeletons: expected a header such as time,Head_x,Head_y,Head_z,... and rows of numbers"
+        )
     if any(map(mentions_joints, lines[:start])) and hints.layout is None:
         raise InputError("its header names joints, but not each one's x, y and z: spell the columns like HandRight_x")
     rows = [split(line.text, separator) for line in lines[start:]]
@@ -51,7 +55,9 @@ def guess_columns(lines: Sequence[Line], hints: Hints) -> tuple[int, Columns]:
     if len(readings) != 1 or None in (hints.layout, hints.first_column):
         readings = [reading for reading in readings if is_plausible(reading.layout, _positions(values, reading))]
     if not readings:
-        raise InputError(f"it has no header, and no known order of joints makes a body of its {width} columns: {_SETTLE}")
+        raise InputError(
+            f"it has no header, and no known order of joints makes a body of its {width} columns: {_SETTLE}"
+        )
     if len(readings) > 1:
         ways = " or ".join(f"{each.layout.name} from column {each.first + 1}" for each in readings[:3])
         raise InputError(f"it has no header, and could be read as {ways}: {_SETTLE}")

@@ -60,10 +60,15 @@ def _entries(path: Path) -> list[_Item | list[_Item]]:
     try:
         documents = _DECODER.decode_lines(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-        raise InputError(f"it is not the JSON of Kinectron or node-kinect2 ({error}): mend it, or save it as a table") from error
+        raise InputError(
+            f"it is not the JSON of Kinectron or node-kinect2 ({error}): mend it, or save it as a table"
+        ) from error
     if len(documents) == 1:
         return documents[0] if isinstance(documents[0], list) else documents[0].frames or [documents[0]]
-    return [document if isinstance(document, _Item) else [item for item in document if isinstance(item, _Item)] for document in documents]
+    return [
+        document if isinstance(document, _Item) else [item for item in document if isinstance(item, _Item)]
+        for document in documents
+    ]
 
 
 def _sightings(entries: list[_Item | list[_Item]]) -> Iterator[tuple[int | None, str | None, _Item]]:
@@ -75,7 +80,9 @@ def _sightings(entries: list[_Item | list[_Item]]) -> Iterator[tuple[int | None,
         bodies = entry if isinstance(entry, list) else entry.bodies or []
         stamps = (item.stamp for item in (bodies if isinstance(entry, list) else [entry, *bodies]))
         stamp = next(filter(None, stamps), None)
-        yield from ((index, stamp, body) for body in [body for body in bodies if body.tracked and body.joints] or [_Item()])
+        yield from (
+            (index, stamp, body) for body in [body for body in bodies if body.tracked and body.joints] or [_Item()]
+        )
 
 
 def _layout(joints: list[_Joint] | dict[str, _Joint]) -> Layout:
@@ -106,15 +113,26 @@ def read_json(path: Path, hints: Hints) -> Recording:
     if first is None and any(index is None for index, _, _ in sightings):
         raise InputError("its JSON holds no bodies with `joints`: expected what Kinectron or node-kinect2 saves")
     joints = first.values() if isinstance(first, dict) else first or []
-    if first and all(joint.camera_z is None and all(not (at or 0) % 1 for at in (joint.x, joint.y)) and (joint.z or 0) < 400 for joint in joints):
-        raise InputError("its joints are pixels on a screen, not positions in the room: save cameraX, cameraY and cameraZ")
+    if first and all(
+        joint.camera_z is None and all(not (at or 0) % 1 for at in (joint.x, joint.y)) and (joint.z or 0) < 400
+        for joint in joints
+    ):
+        raise InputError(
+            "its joints are pixels on a screen, not positions in the room: save cameraX, cameraY and cameraZ"
+        )
     layout = _layout(first) if first else KINECT2
-    places: dict[str | None, int] = {key: at for at, name in enumerate(layout.joints) for key in (str(at), joint_key(name))}
-    values = np.array([_values(body, places) for _, _, body in sightings], np.float64).reshape(-1, len(layout.joints), 4)
+    places: dict[str | None, int] = {
+        key: at for at, name in enumerate(layout.joints) for key in (str(at), joint_key(name))
+    }
+    values = np.array([_values(body, places) for _, _, body in sightings], np.float64).reshape(
+        -1, len(layout.joints), 4
+    )
 
     seen = np.array([bool(body.joints and body.tracked) for _, _, body in sightings], np.bool_)
     bodies = np.zeros(len(sightings), np.int64)
-    bodies[seen] = body_ids([str(body.tracking_id or body.body_index) for _, _, body in sightings if body.joints and body.tracked])
+    bodies[seen] = body_ids(
+        [str(body.tracking_id or body.body_index) for _, _, body in sightings if body.joints and body.tracked]
+    )
     stamps = [stamp for _, stamp, _ in sightings if stamp is not None]
     times = None
     if len(stamps) == len(sightings) and hints.fps is None:

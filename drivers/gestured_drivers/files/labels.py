@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gestured_drivers.errors import InputError
-from gestured_drivers.files.cells import MAX_TITLE_LINES, SEPARATORS, Line, lines_of, number, split
+from gestured_drivers.files.cells import MAX_TITLE_LINES, SEPARATORS, TOTAL, Line, lines_of, number, split
 from gestured_drivers.files.times import clock_seconds
 from gestured_drivers.recording import Label, gesture_name_fault
 from gestured_drivers.saving import replacing
@@ -33,11 +33,26 @@ def read_labels(path: Path, seconds: float = math.inf) -> tuple[Label, ...]:
     try:
         lines = list(lines_of(path))
         first, separator, columns = _header(lines[:MAX_TITLE_LINES])
-        rows = (line for line in lines[first:] if line.text != lines[first - 1].text and line.text.lstrip()[0] != "#")
-        labels = [_label(line, separator, columns, seconds) for line in rows]
+        rows = (
+            line
+            for line in lines[first:]
+            if line.text != lines[first - 1].text and not line.text.lstrip().startswith("#")
+        )
+        labels = [_label(line, separator, columns, seconds) for line in _without_margins(list(rows), separator)]
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return tuple(sorted((label for label in labels if label.gesture.lower() != BACKGROUND), key=lambda label: label.start))
+    return tuple(
+        sorted((label for label in labels if label.gesture.lower() != BACKGROUND), key=lambda label: label.start)
+    )
+
+
+def _without_margins(rows: list[Line], separator: str) -> list[Line]:
+    """A row of units below the header, and one of totals at the end, are no labels."""
+    first = bool(rows) and all(
+        re.fullmatch(r"\W*(m?s|secs?|seconds)?\W*", cell) for cell in split(rows[0].text, separator)
+    )
+    last = bool(rows) and any(map(TOTAL.fullmatch, split(rows[-1].text, separator)[:1]))
+    return rows[first : len(rows) - last]
 
 
 def _header(lines: list[Line]) -> tuple[int, str, dict[str, tuple[int, float]]]:
@@ -52,7 +67,9 @@ def _header(lines: list[Line]) -> tuple[int, str, dict[str, tuple[int, float]]]:
                         columns[field] = column, 1e-3 if (found["unit"] or "").startswith("m") else 1.0
             if {"gesture", "start", "end"} <= set(columns):
                 return index + 1, separator, {**columns, "": (len(names), 0.0)}
-    raise InputError("it has no header: save it as UTF-8 CSV with the first line gesture,start,end and optionally ,point")
+    raise InputError(
+        "it has no header: save it as UTF-8 CSV with the first line gesture,start,end and optionally ,point"
+    )
 
 
 def _label(line: Line, separator: str, columns: dict[str, tuple[int, float]], seconds: float) -> Label:
@@ -63,6 +80,10 @@ def _label(line: Line, separator: str, columns: dict[str, tuple[int, float]], se
 
     def moment(field: str) -> float:
         column, unit = columns.get(field, (width, 1.0))
+        if unit != 1 and re.fullmatch(r"\d{1,3}[.,]\d{3}", cells[column]):
+            raise InputError(
+                f"line {line.number} has {cells[column]} ms, which may be thousands: leave out the separator"
+            )
         value = number(cells[column].removesuffix("s").strip())
         value = clock_seconds(cells[column]) if value is None else value * unit
         if value is None or math.isinf(value) or (math.isnan(value) and field != "point"):

@@ -27,14 +27,16 @@ def frames_of(times: Seconds | None, bodies: NDArray[np.int64]) -> NDArray[np.in
     """Each row's frame. A new one begins when the time changes or a body comes up again."""
     frames = np.zeros(len(bodies), np.int64)
     changed = [False] * len(bodies) if times is None else (np.diff(times, prepend=times[:1]) != 0).tolist()
-    frame, present = 0, set()
+    frame, present = 0, set[int]()
     for row, (body, later) in enumerate(zip(bodies.tolist(), changed, strict=True)):
         if later or body in present:
             frame += 1
             present.clear()
         present.add(body)
         if len(present) > MAX_BODIES_AT_ONCE:
-            raise InputError(f"a frame has over {MAX_BODIES_AT_ONCE} bodies: check that the body column holds people's ids")
+            raise InputError(
+                f"a frame has over {MAX_BODIES_AT_ONCE} bodies: check that the body column holds people's ids"
+            )
         frames[row] = frame
     return frames
 
@@ -43,4 +45,6 @@ def confidence_of(states: Numbers, graded: bool) -> Floats:
     """From the SDK's tracking states, or from confidences. NaN, for none given, counts as tracked."""
     states = np.nan_to_num(states, nan=2.0)
     # A joint that has a position was at least guessed at, whatever number comes with it.
-    return np.asarray(np.where(states >= (0.75 if graded else 2), TRACKED, INFERRED if graded else states.clip(0) / 2), np.float32)
+    return np.asarray(
+        np.where(states >= (0.75 if graded else 2), TRACKED, INFERRED if graded else states.clip(0) / 2), np.float32
+    )

@@ -84,7 +84,11 @@ def _payloads(path: Path) -> Iterator[bytes]:
         opening = file.read(len(OPENING))
         if not OPENING.startswith(opening):
             newer = opening.startswith(MAGIC)
-            raise InputError("a newer gestured wrote it: upgrade" if newer else "this is no .skel recording: give it its proper ending")
+            raise InputError(
+                "a newer gestured wrote it: upgrade"
+                if newer
+                else "this is no .skel recording: give it its proper ending"
+            )
         while head := file.read(_CHUNK_HEAD.size):
             at = file.tell() - len(head)
             length, length_check, check = _CHUNK_HEAD.unpack(head.ljust(_CHUNK_HEAD.size, b"\0"))
@@ -93,7 +97,9 @@ def _payloads(path: Path) -> Iterator[bytes]:
             if sound and length and zlib.crc32(payload) == check:
                 yield payload
             elif any(block.strip(b"\0") for block in iter(lambda: file.read(1 << 20), b"")):
-                raise InputError(f"it is damaged at byte {at:,}: restore it, or keep what comes before with `head -c {at}`")
+                raise InputError(
+                    f"it is damaged at byte {at:,}: restore it, or keep what comes before with `head -c {at}`"
+                )
             else:  # nothing follows, or only the zeros that a power cut leaves
                 log.warning("%s was cut off while it was written; its last moment is missing", path)
 

@@ -43,7 +43,9 @@ def read_table(path: Path, hints: Hints) -> Iterator[Recording]:
     if columns.who is None:
         yield from (_side_by_side(columns, rows) for rows in parts)
     else:  # the rows may be sorted by body, so they are all needed at once
-        yield _one_below_another(columns, list(parts), timed=columns.time is not None and hints.fps is None, hints=hints)
+        yield _one_below_another(
+            columns, list(parts), timed=columns.time is not None and hints.fps is None, hints=hints
+        )
 
 
 class _Reader:
@@ -68,7 +70,9 @@ class _Reader:
         named = {"time": columns.time, "counter": columns.counter, "who": columns.who}
         named |= dict(zip(("left", "right"), columns.hands or (), strict=False))
         named = {name: column for name, column in named.items() if column is not None}
-        cells = read_cells(lines, columns.separator, columns.width, in_line, [c for c in named.values() if c is not None])
+        cells = read_cells(
+            lines, columns.separator, columns.width, in_line, [c for c in named.values() if c is not None]
+        )
         rows = len(cells.lines) // step
         texts = {name: column[: rows * step : step] for name, column in zip(named, cells.texts, strict=True)}
 
@@ -78,7 +82,10 @@ class _Reader:
         values[:, wanted < 0] = np.nan
         joints = len(columns.layout.joints)
         positions = values[..., : 3 * joints].reshape(rows, len(wanted), joints, 3)
-        hands = [[_HAND_STATES.get(cell.lower().replace("_", ""), 0) for cell in texts.get(side, [""] * rows)] for side in ("left", "right")]
+        hands = [
+            [_HAND_STATES.get(cell.lower().replace("_", ""), 0) for cell in texts.get(side, [""] * rows)]
+            for side in ("left", "right")
+        ]
         return _Rows(
             self._times(texts, [line.number for line in cells.lines[: rows * step : step]]),
             texts.get("who", []),
@@ -104,7 +111,9 @@ class _Reader:
         if self._factors is None and anatomy.upper_arm(layout, sample) > 0:
             self._factors = anatomy.to_sdk_axes(layout, sample, self._hints.unit or self._columns.unit)
             if self._columns.who is None and anatomy.jumps_about(layout, sample):
-                raise InputError("its rows show several people in turn: add a header with a column `body` that says who is who")
+                raise InputError(
+                    "its rows show several people in turn: add a header with a column `body` that says who is who"
+                )
         with np.errstate(over="ignore"):
             return (positions if self._factors is None else positions * self._factors).astype(np.float32)
 

@@ -89,11 +89,11 @@ class TimeColumn:
                     f"its times go up by {usual_step(values):g}, which tells no frame rate: "
                     "run gestured convert with --fps or --time-unit"
                 )
-        return (values - self._first) * SECONDS_PER_UNIT[self._unit or "s"]
+        return np.multiply(values - self._first, SECONDS_PER_UNIT[self._unit or "s"])
 
     def _past_midnight(self, values: Seconds, period: float) -> Seconds:
         previous = values[0] if self._first is None else self._latest
         wraps = np.round(-np.diff(values, prepend=previous) / period).clip(0)
-        values = values + period * np.cumsum(wraps)
+        values += period * np.cumsum(wraps)
         self._latest = float(values[-1])
         return values

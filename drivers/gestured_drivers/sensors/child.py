@@ -47,12 +47,14 @@ class Leveller:
 
 def _seen(reading: Reading, level: Leveller, mirror: bool) -> Seen:
     level.follow(reading.up)
-    bodies = []
+    bodies: list[tuple[int, bytes, bytes, int, int]] = []
     for body in reading.frame.bodies:
         body = body.mirrored(reading.frame.layout) if mirror else body
         known = np.abs(body.positions).sum(axis=1) < FARTHEST  # the SDKs give NaN and infinity at times
         positions = level(np.where(known[:, None], body.positions, np.float32(0)))
-        bodies.append((body.id, positions.tobytes(), (body.confidence * known).astype(np.float32).tobytes(), *body.hands))
+        bodies.append(
+            (body.id, positions.tobytes(), (body.confidence * known).astype(np.float32).tobytes(), *body.hands)
+        )
     return Seen(reading.frame.time, bodies)
 
 

@@ -25,7 +25,12 @@ _BODY = np.dtype(
     }
 )
 _FRAME = np.dtype(
-    {"names": ["ms", "floor", "bodies"], "formats": ["<i8", "(4,)<f4", (_BODY, 6)], "offsets": [0, 16, 48], "itemsize": 2664}
+    {
+        "names": ["ms", "floor", "bodies"],
+        "formats": ["<i8", "(4,)<f4", (_BODY, 6)],
+        "offsets": [0, 16, 48],
+        "itemsize": 2664,
+    }
 )
 _RELEASE, _INITIALIZE, _SHUTDOWN, _ENABLE, _DISABLE, _NEXT_FRAME, _STATUS = 2, 3, 4, 16, 17, 19, 26  # INuiSensor
 _USE_SKELETON, _SEATED, _NEAR, _TRACKED = 8, 4, 8, 2

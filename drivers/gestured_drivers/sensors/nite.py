@@ -36,7 +36,12 @@ _CAUSES = {
 class _Device(ctypes.Structure):
     """The C++ object of OpenNI.h that NiTE asks for."""
 
-    _fields_ = (("playback", ctypes.c_void_p), ("handle", ctypes.c_void_p), ("info", ctypes.c_char * 772), ("rest", ctypes.c_char * 252))
+    _fields_ = (
+        ("playback", ctypes.c_void_p),
+        ("handle", ctypes.c_void_p),
+        ("info", ctypes.c_char * 772),
+        ("rest", ctypes.c_char * 252),
+    )
 
 
 def _library_in(product: str, *more: str) -> Path | None:
@@ -48,7 +53,9 @@ def _library_in(product: str, *more: str) -> Path | None:
 
 def find_nite() -> Path:
     if not (library := _library_in("NiTE2", _USUAL_HOME)):
-        raise DriverUnavailableError(f"nite needs NiTE 2.2: put its Redist folder at {_USUAL_HOME}, or name it in NITE2_REDIST")
+        raise DriverUnavailableError(
+            f"nite needs NiTE 2.2: put its Redist folder at {_USUAL_HOME}, or name it in NITE2_REDIST"
+        )
     return library
 
 
@@ -67,7 +74,9 @@ def check_package() -> None:
 def check_data() -> None:
     folder = find_nite().with_name("NiTE2")
     if missing := [name for name in DATA_FILES if not (folder / name).exists()]:
-        raise DriverUnavailableError(f"nite needs NiTE's data, but {folder / missing[0]} is missing: copy its whole Redist folder")
+        raise DriverUnavailableError(
+            f"nite needs NiTE's data, but {folder / missing[0]} is missing: copy its whole Redist folder"
+        )
 
 
 def open_driver(settings: DriverSettings) -> Driver:
@@ -88,7 +97,7 @@ def load_bindings() -> tuple[Any, Any]:
     """OpenNI2's and NiTE2's. openni 2.3.0 makes enum members too early for Python 3.13, in `__new__`."""
 
     def make_members(enum: Any, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> None:
-        type(ctypes.c_int).__init__(enum, name, bases, namespace)  # type: ignore[call-overload]
+        type(ctypes.c_int).__init__(enum, name, bases, namespace)
         for member in namespace.get("_names_", ()):
             setattr(enum, member, enum(namespace[member]))
 
@@ -106,7 +115,9 @@ def sense(settings: DriverSettings) -> Generator[Reading | str, None, None]:
         oni.load_dll(find_openni())
         nite.load_dll(str(library))
     except (OSError, AttributeError) as error:
-        raise DriverUnavailableError(f"OpenNI2 or NiTE2 does not load ({error}): install both for this Python's architecture") from error
+        raise DriverUnavailableError(
+            f"OpenNI2 or NiTE2 does not load ({error}): install both for this Python's architecture"
+        ) from error
     os.chdir(library.parent)  # NiTE looks for its data under the working directory
     device, tracker = _Device(), nite.NiteUserTrackerHandle()
     try:
@@ -123,7 +134,9 @@ def sense(settings: DriverSettings) -> Generator[Reading | str, None, None]:
     except errors.OpenNIError as error:
         said = " ".join(os.fsdecode(error.args[1]).split())
         if _is_file(settings):
-            raise DriverUnavailableError(f"OpenNI2 cannot play {settings.sources[0]} ({said}): record it again") from error
+            raise DriverUnavailableError(
+                f"OpenNI2 cannot play {settings.sources[0]} ({said}): record it again"
+            ) from error
         raise SensorFault(next((cause for sign, cause in _CAUSES.items() if sign in said.lower()), said)) from error
     except errors.NiteError as error:
         raise SensorFault("NiTE cannot start on this sensor: it needs depth at 640 × 480") from error

@@ -94,7 +94,9 @@ class Supervised:
             if self._closing.is_set():
                 return False
             self._deadline = time.monotonic() + _START_LIMIT
-            child = self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=chatter)
+            child = self._child = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=chatter
+            )
         gave_frames = False
         with child:
             for report in received(child.stdout) if child.stdout else ():

@@ -18,8 +18,8 @@ def assemble(model: Model) -> tuple[Layout, Graphs]:
     codes = model.array("clusters", "<i8", None, below=WHOLE_BODY + 1).tolist()
     model.require(codes == sorted({*codes, WHOLE_BODY}), "clusters")
     projections, postures, graphs, nodes, node_costs, edges, edge_costs = [], [], [], [], [], [], []
+    first_posture = first_node = 0
     for index, code in enumerate(codes):
-        first_posture, first_node = sum(map(len, postures)), sum(map(len, nodes))
         projections.append(model.array(f"{code}.projection", "<f4", DIMENSIONS, len(lags) + 1, joints, 3))
         postures.append(model.array(f"{code}.postures", "<f4", None, DIMENSIONS))
         nodes.append(first_posture + model.array(f"{code}.nodes", "<i8", None, below=len(postures[-1])))
@@ -29,8 +29,11 @@ def assemble(model: Model) -> tuple[Layout, Graphs]:
         own = model.array(f"{code}.graphs", "<i8", None, 3)
         model.require(((own >= 0) & (own < (len(model.gestures), *[len(nodes[-1]) + 1] * 2))).all(), "graphs")
         graphs.append(np.column_stack([np.full(len(own), index), own + np.array([0, first_node, first_node])]))
+        first_posture, first_node = first_posture + len(postures[-1]), first_node + len(nodes[-1])
     # A relevance vector that training never saw is answered for by the clusters that differ from it least.
-    apart = np.array([[(code ^ other).bit_count() + other // WHOLE_BODY * PARTS for other in codes] for code in range(2**PARTS)])
+    apart = np.array(
+        [[(code ^ other).bit_count() + other // WHOLE_BODY * PARTS for other in codes] for code in range(2**PARTS)]
+    )
     projection = np.concatenate(projections).reshape(len(codes) * DIMENSIONS, len(lags) + 1, -1)
     return layout, Graphs(
         np.array(layout.parents, np.int64),

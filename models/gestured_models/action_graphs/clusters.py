@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +11,13 @@ from sklearn.cluster import KMeans
 
 from gestured_drivers.skeleton import Floats, Layout
 from gestured_models.action_graphs.graphs import DIMENSIONS, PARTS, UNSEEN, WHOLE_BODY, Indices
+from gestured_models.model import Arrays
 from gestured_models.sss.motion import turned
 
 POSTURES_AN_ACTION = 16
 _MOST_STEPS_CLUSTERED = 6000
 # A sequence near the threshold also joins the clusters on its other side, where one like it may well land.
 _LEEWAY = (0.4, 0.65, 1.0, 1.5, 2.5)
-
-Arrays = dict[str, NDArray[Any]]
 
 
 class Sample(NamedTuple):
@@ -77,7 +76,9 @@ def _frames(sample: Sample, layout: Layout, parts: Indices, lags: list[int]) -> 
     return np.asarray(turned(sample.poses - first[0], -np.arctan2(z, x))[at] / max(size, 0.01))
 
 
-def learn_cluster(code: int, samples: Sequence[Sample], layout: Layout, parts: Indices, lags: list[int], seed: int) -> Arrays:
+def learn_cluster(
+    code: int, samples: Sequence[Sample], layout: Layout, parts: Indices, lags: list[int], seed: int
+) -> Arrays:
     relevant = np.flatnonzero((parts >= 0) & ((code >> parts.clip(0) & 1 > 0) | (code == WHOLE_BODY)))
     sequences = [_frames(sample, layout, parts, lags)[:, :, relevant] for sample in samples]
     values = np.concatenate(sequences).reshape(sum(map(len, sequences)), -1)
@@ -91,12 +92,17 @@ def learn_cluster(code: int, samples: Sequence[Sample], layout: Layout, parts: I
     gestures = sorted({sample.gesture for sample in samples})
     count = max(1, min(POSTURES_AN_ACTION * len(gestures), len(features) // 3))
     with warnings.catch_warnings(action="ignore"):  # a still sequence has fewer distinct postures
-        means = KMeans(count, init="random", n_init=1, max_iter=15, random_state=seed).fit(features[:: 1 + len(features) // _MOST_STEPS_CLUSTERED])
+        means = KMeans(count, init="random", n_init=1, max_iter=15, random_state=seed).fit(
+            features[:: 1 + len(features) // _MOST_STEPS_CLUSTERED]
+        )
     paths = np.split(means.predict(features), np.cumsum([len(each) for each in sequences])[:-1])
     unit = np.sqrt(len(relevant) ** 2 * (len(lags) + 2))  # makes costs comparable between clusters
     full = np.zeros((DIMENSIONS, len(lags) + 2, len(parts), 3), np.float32)
     full[:, :, relevant] = projection.T.reshape(DIMENSIONS, len(lags) + 2, -1, 3) / unit
-    graphs = [_graph([path for path, sample in zip(paths, samples, strict=True) if sample.gesture == each]) for each in gestures]
+    graphs = [
+        _graph([path for path, sample in zip(paths, samples, strict=True) if sample.gesture == each])
+        for each in gestures
+    ]
     firsts = np.cumsum([0, *(len(graph[0]) for graph in graphs)])
     return {
         "projection": full,
@@ -104,7 +110,9 @@ def learn_cluster(code: int, samples: Sequence[Sample], layout: Layout, parts: I
         "graphs": np.column_stack([gestures, firsts[:-1], firsts[1:]]).astype(np.int64),
         "nodes": np.concatenate([graph[0] for graph in graphs]).astype(np.int64),
         "node_costs": np.concatenate([graph[1] for graph in graphs], axis=1).astype(np.float32),
-        "edges": np.concatenate([graph[2] + first for graph, first in zip(graphs, firsts, strict=False)]).astype(np.int64),
+        "edges": np.concatenate([graph[2] + first for graph, first in zip(graphs, firsts, strict=False)]).astype(
+            np.int64
+        ),
         "edge_costs": np.concatenate([graph[3] for graph in graphs]).astype(np.float32),
     }
 
@@ -118,4 +126,9 @@ def _graph(paths: list[Indices]) -> tuple[Indices, NDArray[np.float64], Indices,
         ends[[0, 1], path[[0, -1]]] += 1 / len(paths)
     counts += np.eye(len(nodes)) / 2  # any posture may last
     edges = np.argwhere(counts)
-    return nodes, -np.log(ends + np.exp(-UNSEEN)), edges, -np.log((counts / counts.sum(axis=1, keepdims=True))[counts > 0])
+    return (
+        nodes,
+        -np.log(ends + np.exp(-UNSEEN)),
+        edges,
+        -np.log((counts / counts.sum(axis=1, keepdims=True))[counts > 0]),
+    )

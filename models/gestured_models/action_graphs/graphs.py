@@ -28,7 +28,9 @@ _WORST_VERDICT = 1.25
 def parts_of(layout: Layout) -> Indices:
     """(joints,) each one's part. Every part weighs the same, however many joints a sensor gives it."""
     legs = ("Hip", "Knee", "Ankle", "Foot")
-    sided = [("Left" in name or "Right" in name, any(leg in name for leg in legs), "Right" in name) for name in layout.joints]
+    sided = [
+        ("Left" in name or "Right" in name, any(leg in name for leg in legs), "Right" in name) for name in layout.joints
+    ]
     return np.array([2 * leg + right if side else PARTS - 1 for side, leg, right in sided], np.int64)
 
 
@@ -74,8 +76,20 @@ def new_hypotheses(graphs: Graphs, count: int) -> Hypotheses:
 
     features, values, nodes = len(graphs.projections), 3 * len(graphs.parents), len(graphs.nodes)
     return Hypotheses(
-        *(room(graphs.lags.max() + 1, values), room(1), room(3, len(graphs.lags) * values), room(3, features), room(graphs.postures.shape[1])),
-        *(np.full(count, -1, np.int64), room(count, 3), room(count, values), room(count, features), room(count, 2, values)),
+        *(
+            room(graphs.lags.max() + 1, values),
+            room(1),
+            room(3, len(graphs.lags) * values),
+            room(3, features),
+            room(graphs.postures.shape[1]),
+        ),
+        *(
+            np.full(count, -1, np.int64),
+            room(count, 3),
+            room(count, values),
+            room(count, features),
+            room(count, 2, values),
+        ),
         *(room(count, nodes), room(nodes), room(PARTS)),
     )
 
@@ -97,7 +111,9 @@ def observe(graphs: Graphs, state: Hypotheses, pose: Floats, step: int) -> None:
         parent, squared = graphs.parents[joint], 0.0
         for axis in range(3):
             state.history[step % ring, 3 * joint + axis] = pose[joint, axis]
-            squared += (pose[joint, axis] - pose[parent, axis]) ** 2 if parent >= 0 and graphs.parts[joint] >= 0 else 0.0
+            squared += (
+                (pose[joint, axis] - pose[parent, axis]) ** 2 if parent >= 0 and graphs.parts[joint] >= 0 else 0.0
+            )
         bones += math.sqrt(squared)
     state.size[0] += max(1 / (step + 1), 0.02) * (max(bones / len(pose), 0.01) - state.size[0])
     for frame in range(len(graphs.lags)):
@@ -112,14 +128,17 @@ def observe(graphs: Graphs, state: Hypotheses, pose: Floats, step: int) -> None:
 
 @inner_kernel
 def _turned(parts: Floats, turn: Floats, at: int) -> float:
-    return parts[0, at] + turn[1] * parts[1, at] + turn[2] * parts[2, at]
+    value: float = parts[0, at] + turn[1] * parts[1, at] + turn[2] * parts[2, at]
+    return value
 
 
 @inner_kernel
 def begin(graphs: Graphs, state: Hypotheses, which: int) -> None:
     """Starts a hypothesis at the pose just observed."""
     left, right, turn = 3 * graphs.shoulders[0], 3 * graphs.shoulders[1], state.turns[which]
-    heading = math.atan2(state.frames[1, right + 2] - state.frames[1, left + 2], state.frames[1, right] - state.frames[1, left])
+    heading = math.atan2(
+        state.frames[1, right + 2] - state.frames[1, left + 2], state.frames[1, right] - state.frames[1, left]
+    )
     state.lengths[which], turn[1], turn[2] = 0, math.cos(heading), math.sin(heading)
     for value in range(state.firsts.shape[1]):
         state.firsts[which, value] = _turned(state.frames, turn, value)
@@ -153,7 +172,9 @@ def extend(graphs: Graphs, state: Hypotheses, which: int) -> None:
         for node in nodes:
             costs[node] = graphs.node_costs[0, node] if fresh else least + np.float32(UNSEEN)
     for edge in range(len(graphs.edges)):
-        costs[graphs.edges[edge, 1]] = min(costs[graphs.edges[edge, 1]], before[graphs.edges[edge, 0]] + graphs.edge_costs[edge])
+        costs[graphs.edges[edge, 1]] = min(
+            costs[graphs.edges[edge, 1]], before[graphs.edges[edge, 0]] + graphs.edge_costs[edge]
+        )
     for node in range(len(costs)):
         costs[node] += np.float32(graphs.settings[1]) * state.gaps[graphs.nodes[node]]
     state.lengths[which] += 1
@@ -186,7 +207,7 @@ def answer(graphs: Graphs, state: Hypotheses, which: int, ended: bool, out: Floa
             out[gesture] = cost * min(out[gesture] / best, _WORST_VERDICT)
         else:
             out[gesture], best = min(out[gesture], cost), min(best, cost)
-    return math.sqrt(most) / state.size[0]
+    return math.sqrt(most) / float(state.size[0])
 
 
 @kernel

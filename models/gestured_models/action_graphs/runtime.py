@@ -15,9 +15,19 @@ from numpy.typing import NDArray
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import Floats, Layout
 from gestured_models.action_graphs.assembly import assemble
-from gestured_models.action_graphs.graphs import STEP, Graphs, Hypotheses, answer, begin, extend, new_hypotheses, observe, running_costs
+from gestured_models.action_graphs.graphs import (
+    STEP,
+    Graphs,
+    Hypotheses,
+    answer,
+    begin,
+    extend,
+    new_hypotheses,
+    observe,
+    running_costs,
+)
 from gestured_models.compiled import inner_kernel
-from gestured_models.following import NO_GESTURE, Verdict, Following
+from gestured_models.following import NO_GESTURE, Following, Verdict
 from gestured_models.method import Follower
 from gestured_models.model import Model
 from gestured_models.poses import stretches
@@ -53,7 +63,12 @@ def _weigh(state: State, which: int, step: int, verdict: Verdict) -> None:
         under_way = confidence > state.thresholds[gesture] / 3
         verdict.progress[gesture] = min(length / math.exp(usual[1]), 0.95) if under_way else 0
     if confidence >= state.thresholds[gesture] and confidence > state.candidate[1]:
-        state.candidate[0], state.candidate[1], state.candidate[2], state.candidate[3] = gesture, confidence, step - length + 1, step
+        state.candidate[0], state.candidate[1], state.candidate[2], state.candidate[3] = (
+            gesture,
+            confidence,
+            step - length + 1,
+            step,
+        )
 
 
 @inner_kernel
@@ -95,7 +110,15 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Follower]:
     return _FOLLOWING.maker(
         layout,
         len(usual),
-        lambda: State(graphs, new_hypotheses(graphs, HYPOTHESES), usual, spacing, thresholds, np.zeros_like(thresholds), np.zeros(4)),
+        lambda: State(
+            graphs,
+            new_hypotheses(graphs, HYPOTHESES),
+            usual,
+            spacing,
+            thresholds,
+            np.zeros_like(thresholds),
+            np.zeros(4),
+        ),
     )
 
 

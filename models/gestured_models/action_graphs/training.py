@@ -12,13 +12,13 @@ from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import Floats, Layout
 from gestured_models.action_graphs import runtime
 from gestured_models.action_graphs.assembly import assemble
-from gestured_models.action_graphs.clusters import Arrays, Sample, learn_cluster, sort_into_clusters, time_scales
+from gestured_models.action_graphs.clusters import Sample, learn_cluster, sort_into_clusters, time_scales
 from gestured_models.action_graphs.graphs import NEVER, STEP, Indices, parts_of, running_costs
 from gestured_models.errors import ModelError
 from gestured_models.instances import common_layout, labelled_stretches, refuse_mirrors
 from gestured_models.joints import is_upper
 from gestured_models.method import OnProgress, TrainOptions
-from gestured_models.model import Description, Gesture, Model
+from gestured_models.model import Arrays, Description, Gesture, Model
 from gestured_models.poses import FRAME_RATE
 from gestured_models.scoring import Counts, Scores
 from gestured_models.validation import Event, expected, folds_of
@@ -45,7 +45,9 @@ class Design:
     seed: int = 0
 
 
-def samples_of(recording: Recording, layout: Layout, gestures: list[str], *, trim_clips: bool = True) -> Iterator[Sample]:
+def samples_of(
+    recording: Recording, layout: Layout, gestures: list[str], *, trim_clips: bool = True
+) -> Iterator[Sample]:
     for stretch in labelled_stretches(recording, layout, trim_clips=trim_clips):
         for instance in stretch.instances:
             lead = min(_LEAD, instance.start // STEP)
@@ -70,7 +72,9 @@ def learn(samples: Sequence[Sample], design: Design, kept: Arrays | None = None)
     }
     joints = tuple(name for name, part in zip(design.layout.joints, design.parts, strict=True) if part >= 0)
     gestures = tuple(Gesture(name, _THRESHOLDS[0]) for name in design.gestures)
-    return Model(Description("action-graphs", gestures, joints, FRAME_RATE / STEP, {}, {"layout": design.layout.name}), arrays)
+    return Model(
+        Description("action-graphs", gestures, joints, FRAME_RATE / STEP, {}, {"layout": design.layout.name}), arrays
+    )
 
 
 def final_costs(model: Model, samples: Sequence[Sample], weight: float) -> tuple[Floats, Floats]:
@@ -81,7 +85,9 @@ def final_costs(model: Model, samples: Sequence[Sample], weight: float) -> tuple
     return np.array([costs[-1] for costs, _ in runs]), np.array([strays[-1] for _, strays in runs])
 
 
-def tuned(halves: Sequence[Sequence[Sample]], design: Design, thresholds: Sequence[float] = RELEVANCE_THRESHOLDS) -> Design:
+def tuned(
+    halves: Sequence[Sequence[Sample]], design: Design, thresholds: Sequence[float] = RELEVANCE_THRESHOLDS
+) -> Design:
     """Section 4.2: each half is classified by graphs learnt from the other."""
     right = dict.fromkeys(product(thresholds, WEIGHTS), 0)
     for taught, tested in (halves, halves[::-1]) if all(halves) else ():
@@ -105,7 +111,15 @@ def _usual(samples: Sequence[Sample], costs: Floats, strays: Floats) -> Floats:
         mine = of == gesture if (of == gesture).any() else of >= 0
         answered = own[mine & (own < NEVER / 1e3)]
         cost = np.log(np.median(answered) + 1e-3) if len(answered) else 0
-        rows.append([cost, np.median(lengths[mine]), np.hypot(lengths[mine].std(), 0.15), np.median(strays[mine]), np.hypot(strays[mine].std(), 0.2)])
+        rows.append(
+            [
+                cost,
+                np.median(lengths[mine]),
+                np.hypot(lengths[mine].std(), 0.15),
+                np.median(strays[mine]),
+                np.hypot(strays[mine].std(), 0.2),
+            ]
+        )
     return np.array(rows, np.float32)
 
 
@@ -118,14 +132,19 @@ def _stream_scores(models: list[Model], recordings: Sequence[Recording], folds: 
             track = recording.tracks[0]
             times = recording.times[track.frames]
             fired = new_follower(recording.layout).advance(times, track.positions, track.confidence)
-            tally.add(recording.labels or (), [Event(model.gestures[each.gesture], times[each.row]) for each in fired], 0)
+            tally.add(
+                recording.labels or (), [Event(model.gestures[each.gesture], times[each.row]) for each in fired], 0
+            )
     return tallies
 
 
 def _kept_samples(model: Model) -> list[Sample]:
     index = model.array("sample_index", "<i8", None, 3)
-    poses = model.array("samples", "<i2", int(index[:, 1].sum()), len(model.arrays["parts"]), 3).astype(np.float32) / 1000
-    return [Sample(gesture, each, first) for (gesture, _, first), each in zip(index.tolist(), np.split(poses, np.cumsum(index[:-1, 1])), strict=True)]
+    poses = model.array("samples", "<i2", int(index[:, 1].sum()), len(model.arrays["parts"]), 3) / np.float32(1000)
+    return [
+        Sample(gesture, each, first)
+        for (gesture, _, first), each in zip(index.tolist(), np.split(poses, np.cumsum(index[:-1, 1])), strict=True)
+    ]
 
 
 def _design(recordings: Sequence[Recording], options: TrainOptions) -> Design:
@@ -143,9 +162,15 @@ def _design(recordings: Sequence[Recording], options: TrainOptions) -> Design:
 def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: OnProgress) -> Model:
     refuse_mirrors(options)
     design, folds = _design(recordings, options), folds_of(recordings, 2)
-    found = [(fold, sample) for each, fold in zip(recordings, folds.of, strict=True) for sample in samples_of(each, design.layout, design.gestures)]
+    found = [
+        (fold, sample)
+        for each, fold in zip(recordings, folds.of, strict=True)
+        for sample in samples_of(each, design.layout, design.gestures)
+    ]
     old = _kept_samples(options.base) if options.base else []
-    if missing := sorted(set(range(len(design.gestures))) - {sample.gesture for sample in (*old, *(each for _, each in found))}):
+    if missing := sorted(
+        set(range(len(design.gestures))) - {sample.gesture for sample in (*old, *(each for _, each in found))}
+    ):
         raise ModelError(f"nobody is tracked during the labels of {design.gestures[missing[0]]}: check their times")
     by_gesture = [[each for each in found if each[1].gesture == gesture] for gesture in range(len(design.gestures))]
     found = [each for own in by_gesture for each in own[:: 1 + len(own) // _MOST_SAMPLES]]
@@ -156,7 +181,11 @@ def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: O
     kept = None
     if options.base:
         touched = sort_into_clusters(new, design.parts, design.threshold)
-        kept = {name: array for name, array in options.base.arrays.items() if "." in name and int(name.split(".")[0]) not in touched}
+        kept = {
+            name: array
+            for name, array in options.base.arrays.items()
+            if "." in name and int(name.split(".")[0]) not in touched
+        }
     else:
         design = tuned(halves, replace(design, lags=time_scales(new)))
     on_progress("Learning graphs", 1, 3)
@@ -165,7 +194,10 @@ def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: O
     on_progress("Choosing thresholds", 2, 3)
     validated = all(halves)
     others = [learn(old + half, design, kept) for half in halves[::-1]] if validated else [model]
-    measured = [final_costs(other, half, design.weight) for other, half in zip(others, halves if validated else [new], strict=True)]
+    measured = [
+        final_costs(other, half, design.weight)
+        for other, half in zip(others, halves if validated else [new], strict=True)
+    ]
     costs, strays = (np.concatenate(each) for each in zip(*measured, strict=True))
     usual = _usual(halves[0] + halves[1] if validated else new, costs if validated else 3 * costs, strays)
     if options.base:
@@ -177,12 +209,21 @@ def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: O
     for index, name in list(enumerate(design.gestures))[len(gestures) :]:
         best = max(tallies, key=lambda each: tallies[each].span.get(name, Counts()).f + (tallies[each].span_f or 0))
         gestures.append(expected(name, best, len(by_gesture[index]), tallies[best]))
-    how = {"eta": round(design.threshold, 3), "C": design.weight, "time_scales": str(design.lags), "clusters": len(model.arrays["clusters"]), "validation": folds.how}
+    how = {
+        "eta": round(design.threshold, 3),
+        "C": design.weight,
+        "time_scales": str(design.lags),
+        "clusters": len(model.arrays["clusters"]),
+        "validation": folds.how,
+    }
     samples = old + new
     arrays = {
         **model.arrays,
         "usual": usual,
-        "samples": (np.concatenate([each.poses - each.poses[0, 0] for each in samples]) * 1000).round().clip(-32000, 32000).astype(np.int16),
+        "samples": (np.concatenate([each.poses - each.poses[0, 0] for each in samples]) * 1000)
+        .round()
+        .clip(-32000, 32000)
+        .astype(np.int16),
         "sample_index": np.array([(each.gesture, len(each.poses), each.first) for each in samples], np.int64),
     }
     return Model(msgspec.structs.replace(model.description, gestures=tuple(gestures), training=how), arrays)

@@ -15,7 +15,7 @@ from gestured_models.sss.recipe import Recipe
 from gestured_models.sss.takes import Performance
 
 _BOTH_ARMS = slice(ELBOW, HAND + 2)
-_BRISK_LEAD = 30  # ticks; people who are used to a gesture that takes longer than this speed it up
+_BRISK_LEAD = 30  # ticks; a gesture that is shown more slowly than this gets quicker once people are used to it
 _HURRY = 0.8  # how much of the way to that lead, at most, on a log scale
 _PAUSES = 0.2  # the share of copies that stop for a moment
 _LEAD_IN = 45  # ticks of the performance before, in a copy that follows one
@@ -37,12 +37,16 @@ def retimed(rng: Generator, bones: Floats, classes: Classes, lead: float, recipe
     if not recipe.tempo:
         return bones, classes
     hurry = _HURRY * rng.random() * np.log(max(lead / _BRISK_LEAD, 1))
-    rates = np.exp(hurry + recipe.tempo * (0.8 * rng.normal() + 0.6 * wander(rng, 2 * len(bones) + 1, 25))).clip(0.5, 2.6)
+    rates = np.exp(hurry + recipe.tempo * (0.8 * rng.normal() + 0.6 * wander(rng, 2 * len(bones) + 1, 25))).clip(
+        0.5, 2.6
+    )
     if rng.random() < _PAUSES and len(bones) > 30:
         speed = smoothed(np.abs(np.diff(bones[:, [*ARMS[0], *ARMS[1], FOOT, FOOT + 1]], axis=0)).sum(axis=(1, 2)), 3)
         turns = np.flatnonzero((speed[1:-1] < speed[2:]) & (speed[1:-1] < speed[:-2]) & (classes[1:-2] > BACKGROUND))
         if len(turns):
-            rates = np.insert(rates, np.searchsorted(np.cumsum(rates), rng.choice(turns) + 1), np.full(rng.integers(4, 20), 0.1))
+            rates = np.insert(
+                rates, np.searchsorted(np.cumsum(rates), rng.choice(turns) + 1), np.full(rng.integers(4, 20), 0.1)
+            )
     ticks = np.cumsum(rates) - rates[0]
     ticks = ticks[ticks <= len(bones) - 1]
     return at_ticks(bones, ticks), classes[ticks.round().astype(np.int64)]
@@ -69,7 +73,7 @@ def restyled(rng: Generator, bones: Floats, classes: Classes, recipe: Recipe) ->
         first, joints = rng.integers(ticks), LIMBS[rng.integers(len(LIMBS))][rng.integers(2) :]
         bones[first : first + rng.integers(1, 6), joints] += rng.normal(0, 0.15, (len(joints), 3))
     pitch, roll = rng.normal(0, (0.1, 0.03)) * style
-    return bones @ np.array([[1, roll, 0], [-roll, 1, pitch], [0, -pitch, 1]], np.float32)
+    return np.asarray(bones @ np.array([[1, roll, 0], [-roll, 1, pitch], [0, -pitch, 1]], np.float32))
 
 
 def _ramp(ticks: int, start: float, stop: float) -> Floats:
@@ -80,7 +84,7 @@ def _ramp(ticks: int, start: float, stop: float) -> Floats:
 def restaged(rng: Generator, piece: Piece, performance: Performance, chain: Chain, stances: Sequence[Floats]) -> Piece:
     """By someone who comes to it from another stance, and whose idle limbs do something else meanwhile."""
     bones, ticks = piece.bones.copy(), np.arange(len(piece.bones))
-    stance = stances[rng.integers(len(stances))] if rng.random() < 0.5 else AT_REST[None]
+    stance = stances[int(rng.integers(len(stances)))] if rng.random() < 0.5 else AT_REST[None]
     stance = stance[(ticks + rng.integers(100)) % len(stance)]
     start, lead = performance.start - _BLEND, min(performance.point - performance.start, 45)
     under_way = _ramp(len(ticks), start, performance.start + 0.35 * lead)

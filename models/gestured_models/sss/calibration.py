@@ -11,7 +11,11 @@ from gestured_models.scoring import Counts, Scores, match
 
 # The log-odds of an event being right, as slope and intercept of the margin, where no data says otherwise.
 USUAL = (5.0, 1.0)
-_TRUST_IN_USUAL = (1.0, 4.0, 6.0)  # the prior's precision for the slope, the intercept, and a gesture's own part of that
+_TRUST_IN_USUAL = (
+    1.0,
+    4.0,
+    6.0,
+)  # the prior's precision for the slope, the intercept, and a gesture's own part of that
 _USUAL_F, _USUAL_F_WEIGHT = 0.8, 10  # a gesture is taken to have scored this on so many more examples
 
 
@@ -41,12 +45,16 @@ def calibrate(runs: Sequence[Run], gestures: Sequence[str]) -> Floats:
     fitted = prior.copy()
     curvature = design.T @ design / 4 + np.diag(trust)  # a bound on the true one, so each step is an improvement
     for _ in range(100):
-        fitted += np.linalg.solve(curvature, design.T @ (right - 1 / (1 + np.exp(-design @ fitted))) - trust * (fitted - prior))
+        fitted += np.linalg.solve(
+            curvature, design.T @ (right - 1 / (1 + np.exp(-design @ fitted))) - trust * (fitted - prior)
+        )
     return np.column_stack([np.full(len(gestures), max(fitted[0], 0.5)), fitted[1] + fitted[2:]]).astype(np.float32)
 
 
 def scores_at(runs: Sequence[Run], gestures: Sequence[str], calibration: Floats, thresholds: Floats) -> Scores:
-    least = dict(zip(gestures, (np.log(thresholds / (1 - thresholds)) - calibration[:, 1]) / calibration[:, 0], strict=True))
+    least = dict(
+        zip(gestures, (np.log(thresholds / (1 - thresholds)) - calibration[:, 1]) / calibration[:, 0], strict=True)
+    )
     scores = Scores()
     for run in runs:
         scores.add(run.labels, [each for each in run.candidates if each.margin >= least[each.gesture]], 0)
@@ -57,5 +65,7 @@ def thresholds_for(runs: Sequence[Run], gestures: Sequence[str], calibration: Fl
     """For calibrated confidences, F is greatest at a threshold of half that F. A search would fit the noise."""
     scores = scores_at(runs, gestures, calibration, np.full(len(gestures), _USUAL_F / 2, np.float32))
     counts = [scores.span.get(name, Counts()) for name in gestures]
-    expected = [(each.f * each.labels + _USUAL_F * _USUAL_F_WEIGHT) / (each.labels + _USUAL_F_WEIGHT) for each in counts]
-    return (np.array(expected) / 2).round(3).clip(0.05).astype(np.float32)
+    expected = [
+        (each.f * each.labels + _USUAL_F * _USUAL_F_WEIGHT) / (each.labels + _USUAL_F_WEIGHT) for each in counts
+    ]
+    return np.array([max(round(f / 2, 3), 0.05) for f in expected], np.float32)

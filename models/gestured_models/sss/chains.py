@@ -82,7 +82,7 @@ def _movement(shapes: Floats) -> Floats:
 def unlikeness(shapes: Floats, other: Floats) -> Floats:
     """The difference in movement, as a share of how much they move: 1.4 for one arm against the other."""
     ours, theirs = _movement(shapes), _movement(other)
-    return _size(ours - theirs) / ((_size(ours) + _size(theirs)) / 2 + 1e-3)
+    return np.asarray(_size(ours - theirs) / ((_size(ours) + _size(theirs)) / 2 + 1e-3), np.float32)
 
 
 def _leading_side(shape: Floats) -> Side:
@@ -113,9 +113,14 @@ def _styles(shapes: Floats, recipe: Recipe) -> NDArray[np.int64]:
     for _ in range(5):
         if min(second.sum(), (~second).sum()) < max(_LEAST_OF_A_STYLE, _MINORITY * len(shapes)):
             return np.zeros(len(shapes), np.int64)
-        second = np.linalg.norm(moves - moves[second].mean(axis=0), axis=1) < np.linalg.norm(moves - moves[~second].mean(axis=0), axis=1)
-    distinct = 0 < second.sum() < len(second) and unlikeness(shapes[second].mean(axis=0), shapes[~second].mean(axis=0)) > recipe.styles
-    return (second & distinct).astype(np.int64)
+        second = np.linalg.norm(moves - moves[second].mean(axis=0), axis=1) < np.linalg.norm(
+            moves - moves[~second].mean(axis=0), axis=1
+        )
+    distinct = (
+        0 < second.sum() < len(second)
+        and unlikeness(shapes[second].mean(axis=0), shapes[~second].mean(axis=0)) > recipe.styles
+    )
+    return np.asarray(second & distinct, np.int64)
 
 
 class _Example(NamedTuple):
@@ -124,13 +129,17 @@ class _Example(NamedTuple):
     cyclic: bool | None  # None if it was not looked at
 
 
-def _chains_of(examples: Sequence[_Example], first: int, either_side: bool, recipe: Recipe) -> tuple[list[Chain], list[int]]:
+def _chains_of(
+    examples: Sequence[_Example], first: int, either_side: bool, recipe: Recipe
+) -> tuple[list[Chain], list[int]]:
     """One gesture's chains, which will be numbered from `first`, and each example's."""
     shapes = np.array([each.shape for each in examples])
     sides = _sides(shapes, either_side)
     kept: list[Side] = sorted({side for side in sides if sides.count(side) >= _MINORITY * len(sides)})
     kept = ["left", "right"] if either_side and kept != ["both"] else kept
-    shapes = np.array([mirrored_shape(shape) if side == "left" else shape for shape, side in zip(shapes, sides, strict=True)])
+    shapes = np.array(
+        [mirrored_shape(shape) if side == "left" else shape for shape, side in zip(shapes, sides, strict=True)]
+    )
     styles, chains = _styles(shapes, recipe), []
     for style in range(styles.max() + 1):
         own = [each for each, its in zip(examples, styles, strict=True) if its == style]
@@ -142,11 +151,18 @@ def _chains_of(examples: Sequence[_Example], first: int, either_side: bool, reci
             if len(kept) == 1 and side != "both":
                 mirror = UNKNOWN if unlikeness(typical, mirrored_shape(typical)) < _ONE_SIDED else NO_GESTURE
             shape = mirrored_shape(typical) if side == "left" else typical
-            chains.append(Chain(own[0].performance.gesture, side, mirror, lead, shape, 2 * sum(votes) >= max(len(votes), 1)))
-    return chains, [first + style * len(kept) + kept.index(side) if side in kept else UNKNOWN for side, style in zip(sides, styles.tolist(), strict=True)]
+            chains.append(
+                Chain(own[0].performance.gesture, side, mirror, lead, shape, 2 * sum(votes) >= max(len(votes), 1))
+            )
+    return chains, [
+        first + style * len(kept) + kept.index(side) if side in kept else UNKNOWN
+        for side, style in zip(sides, styles.tolist(), strict=True)
+    ]
 
 
-def sort_into_chains(takes: Sequence[Take], either_side: frozenset[str], upper_only: bool, recipe: Recipe) -> tuple[list[Take], list[Chain]]:
+def sort_into_chains(
+    takes: Sequence[Take], either_side: frozenset[str], upper_only: bool, recipe: Recipe
+) -> tuple[list[Take], list[Chain]]:
     """The takes again, with each performance's chain set; and the chains, by gesture in name order."""
     examples: dict[str, list[_Example]] = {}
     for take in (take for take in takes if take.performances):
@@ -162,7 +178,10 @@ def sort_into_chains(takes: Sequence[Take], either_side: frozenset[str], upper_o
         added, numbers = _chains_of(own, len(chains), gesture in either_side, recipe)
         chains += added
         chain_of.update(zip((each.performance for each in own), numbers, strict=True))
-    numbered = [replace(take, performances=tuple(replace(one, chain=chain_of[one]) for one in take.performances)) for take in takes]
+    numbered = [
+        replace(take, performances=tuple(replace(one, chain=chain_of[one]) for one in take.performances))
+        for take in takes
+    ]
     return numbered, _with_mirrors(chains)
 
 

@@ -12,14 +12,14 @@ from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import NITE, Floats
 from gestured_models.following import NO_GESTURE
 from gestured_models.linear import by_slot
-from gestured_models.model import Model
+from gestured_models.model import Arrays, Model
 from gestured_models.poses import stretches
 from gestured_models.sss import augment
 from gestured_models.sss.chains import Chain
 from gestured_models.sss.decoder import GESTURE
 from gestured_models.sss.features import Extractor, Features, features_of
 from gestured_models.sss.motion import bones_of, mirrored, poses_of
-from gestured_models.sss.parameters import Arrays, parameters_of, quantised
+from gestured_models.sss.parameters import parameters_of, quantised
 from gestured_models.sss.pieces import Piece
 from gestured_models.sss.recipe import Recipe
 from gestured_models.sss.takes import SHORTEST, clip_take
@@ -38,29 +38,60 @@ def _pooled(extractor: Extractor, features: Features) -> Floats:
     return np.concatenate([own.min(axis=0), *(third.mean(axis=0) for third in thirds)])
 
 
-def learn_clip_map(rng: Generator, pieces: Sequence[Piece], rivals: Sequence[Piece], chains: Sequence[Chain], extractor: Extractor, recipe: Recipe) -> Arrays:
+def learn_clip_map(
+    rng: Generator,
+    pieces: Sequence[Piece],
+    rivals: Sequence[Piece],
+    chains: Sequence[Chain],
+    extractor: Extractor,
+    recipe: Recipe,
+) -> Arrays:
     """Ridge regression on varied copies, with a row for each chain that says whether the clip shows its gesture."""
     names = [chain.gesture for chain in chains]
-    by_gesture = [[piece for piece in pieces if piece.performance and piece.performance.gesture == name] for name in sorted(set(names))]
+    by_gesture = [
+        [piece for piece in pieces if piece.performance and piece.performance.gesture == name]
+        for name in sorted(set(names))
+    ]
     share = min(max(_MOST_COPIES // len(by_gesture), _COPIES), _COPIES * max(map(len, by_gesture)))
-    drawn = [own[index % len(own)] for own in by_gesture if own for index in rng.permutation(max(len(own), share))[:share]]
+    drawn = [
+        own[index % len(own)] for own in by_gesture if own for index in rng.permutation(max(len(own), share))[:share]
+    ]
     rows, targets = [], []
     for piece in (*drawn, *rivals):
         own, ticks = piece.performance, np.arange(len(piece.bones))
         inside = (ticks >= own.start) & (ticks <= max(own.end, own.start + SHORTEST)) if own else ticks >= 0
         either_side = own and chains[own.chain].mirror >= 0 and names[chains[own.chain].mirror] == own.gesture
-        bones, wanted = augment.retimed(rng, mirrored(piece.bones) if either_side and rng.random() < 0.5 else piece.bones, inside.astype(np.int64), 0, recipe)
+        bones, wanted = augment.retimed(
+            rng,
+            mirrored(piece.bones) if either_side and rng.random() < 0.5 else piece.bones,
+            inside.astype(np.int64),
+            0,
+            recipe,
+        )
         if wanted.any():
-            rows.append(_pooled(extractor, features_of(extractor, poses_of(augment.restyled(rng, bones, wanted, recipe)), np.flatnonzero(wanted))))
+            rows.append(
+                _pooled(
+                    extractor,
+                    features_of(
+                        extractor, poses_of(augment.restyled(rng, bones, wanted, recipe)), np.flatnonzero(wanted)
+                    ),
+                )
+            )
             targets.append([own is not None and name == own.gesture for name in names])
     values, wanted_values = np.array(rows), np.array(targets, np.float32)
     mean, spread = values.mean(axis=0), values.std(axis=0) + 1
     spread[len(spread) // _POOLS :] *= np.sqrt(_POOLS - 1)  # the thirds together weigh as much as the least values
     values = (values - mean) / spread
     products = values @ values.T
-    duals = np.linalg.solve(products + (_RIDGE * products.diagonal().mean() + 1e-3) * np.eye(len(values), dtype=np.float32), wanted_values - wanted_values.mean(axis=0))
+    duals = np.linalg.solve(
+        products + (_RIDGE * products.diagonal().mean() + 1e-3) * np.eye(len(values), dtype=np.float32),
+        wanted_values - wanted_values.mean(axis=0),
+    )
     weights = duals.T @ values / spread
-    return {f"clip_{name}": array for name, array in quantised(weights, wanted_values.mean(axis=0) - weights @ mean, mean).items()}
+    return {
+        f"clip_{name}": array
+        for name, array in quantised(weights, wanted_values.mean(axis=0) - weights @ mean, mean).items()
+    }
 
 
 def in_order(log_odds: Floats) -> NDArray[np.float64]:
@@ -76,7 +107,10 @@ def prepare_classifier(model: Model) -> Callable[[Recording], Floats | None]:
     own = parameters_of(model)
     extractor, chains = own.extractor, len(own.table)
     phase_weights = (by_slot(extractor.dictionary, own.weights) * own.scales[:, None]).T
-    weights = model.array("clip_weights", "|i1", chains, _POOLS * len(extractor.dictionary.slots)) * model.array("clip_scales", "<f4", chains)[:, None]
+    weights = (
+        model.array("clip_weights", "|i1", chains, _POOLS * len(extractor.dictionary.slots))
+        * model.array("clip_scales", "<f4", chains)[:, None]
+    )
     bias, upper_only = model.array("clip_bias", "<f4", chains), len(model.description.joints) < len(NITE.joints)
 
     def probabilities(clip: Recording) -> Floats | None:
@@ -85,7 +119,11 @@ def prepare_classifier(model: Model) -> Callable[[Recording], Floats | None]:
         take = clip_take(bones_of(np.concatenate([stretch.poses for stretch in found])), "", upper_only)
         features, (performance,) = features_of(extractor, poses_of(take.bones)), take.performances
         votes = in_order((features @ phase_weights + own.bias + _PHASE_LENIENCY).reshape(-1, *own.durations.shape))
-        scores = weights @ _pooled(extractor, features[int(performance.start) : int(performance.end) + 1]) + bias + _PHASE_VOTE * votes / max(votes.max(), 1)
+        scores = (
+            weights @ _pooled(extractor, features[int(performance.start) : int(performance.end) + 1])
+            + bias
+            + _PHASE_VOTE * votes / max(votes.max(), 1)
+        )
         by_gesture = np.full(len(model.gestures) + 1, -np.inf)  # the last is for NO_GESTURE
         np.maximum.at(by_gesture, own.table[:, GESTURE], scores)
         odds = np.exp(_SHARPNESS * (by_gesture[:NO_GESTURE] - by_gesture[:NO_GESTURE].max()))

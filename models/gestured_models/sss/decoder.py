@@ -18,7 +18,7 @@ from gestured_models.following import NO_GESTURE, Verdict, new_verdict
 # The columns of `Chains.table`. POINT is the phase in which a chain fires. An OLDER chain was trained without
 # knowledge of those added since, which did know of it; so it is believed only as far as they claim nothing.
 GESTURE, SIDE, CYCLIC, POINT, OLDER = range(5)
-CERTAIN = 0.75  # the probability at which a gesture fires, at the default sensitivity
+CERTAIN = 0.78  # the probability at which a gesture fires, at the default sensitivity
 
 # Probabilities of a tick.
 _ENTER, _AGAIN, _GIVE_UP = 0.08, 0.12, 4e-4  # from background; from a last phase, as a share of that; back to it
@@ -57,19 +57,30 @@ class Filter(NamedTuple):
 
 
 def new_filter(chains: Chains) -> Filter:
-    grids = (np.zeros_like(chains.leave) for _ in range(4))
-    return Filter(*grids, np.ones(1, np.float32), np.zeros_like(chains.fade), np.zeros_like(chains.fade), np.zeros((len(chains.certain), 3), np.float32))
+    likelihoods, fresh, spent, aged = (np.zeros_like(chains.leave) for _ in range(4))
+    return Filter(
+        likelihoods,
+        fresh,
+        spent,
+        aged,
+        np.ones(1, np.float32),
+        np.zeros_like(chains.fade),
+        np.zeros_like(chains.fade),
+        np.zeros((len(chains.certain), 3), np.float32),
+    )
 
 
 def rates_of(durations: Floats, table: NDArray[np.int64]) -> tuple[Floats, Floats]:
     """`Chains.leave` and `Chains.fade`, from (chains, phases) usual ticks."""
     leave = np.minimum(1 / durations, 0.7).astype(np.float32)
     leave[:, -1] *= _LINGER
-    return leave, np.minimum(1 / (0.7 * durations.cumsum(axis=1)[np.arange(len(table)), table[:, POINT]]), 1).astype(np.float32)
+    return leave, np.minimum(1 / (0.7 * durations.cumsum(axis=1)[np.arange(len(table)), table[:, POINT]]), 1).astype(
+        np.float32
+    )
 
 
 @inner_kernel
-def _weigh(chains: Chains, state: Filter, afresh: bool) -> float:
+def _weigh(chains: Chains, state: Filter, afresh: bool) -> np.float32:
     """Updates the margins, and turns the log-odds into likelihoods. Returns that of background."""
     values, top, second, leader = state.likelihoods, np.float32(0), np.float32(0), NO_GESTURE - 1
     claimed = np.float32(0)
@@ -87,7 +98,9 @@ def _weigh(chains: Chains, state: Filter, afresh: bool) -> float:
     for chain in range(len(values)):
         rival = second if chains.table[chain, GESTURE] == leader else top
         margin = 0 if afresh else state.margins[chain]
-        state.margins[chain] = margin + chains.fade[chain] * (min(max(state.best[chain] - rival, -_MARGIN_LIMIT), _MARGIN_LIMIT) - margin)
+        state.margins[chain] = margin + chains.fade[chain] * (
+            min(max(state.best[chain] - rival, -_MARGIN_LIMIT), _MARGIN_LIMIT) - margin
+        )
         state.best[chain] = _falling(top - state.best[chain]) * chains.table[chain, CYCLIC]
         for phase in range(values.shape[1]):
             values[chain, phase] = _falling(top - values[chain, phase])
@@ -95,7 +108,7 @@ def _weigh(chains: Chains, state: Filter, afresh: bool) -> float:
 
 
 @inner_kernel
-def _falling(gap: float) -> float:
+def _falling(gap: np.float32) -> np.float32:
     """exp(-gap), near enough beside the floor, at a tenth of the cost."""
     root = max(np.float32(1) - gap * np.float32(1 / 32), np.float32(0.5))
     for _ in range(5):
@@ -104,7 +117,7 @@ def _falling(gap: float) -> float:
 
 
 @inner_kernel
-def _predict_and_update(chains: Chains, state: Filter, background_likelihood: float) -> None:
+def _predict_and_update(chains: Chains, state: Filter, background_likelihood: np.float32) -> None:
     fresh, spent, aged, leave, last = state.fresh, state.spent, state.aged, chains.leave, chains.leave.shape[1] - 1
     background = state.background[0]
     ready, returning = background, _GIVE_UP * (1 - background)
@@ -114,14 +127,26 @@ def _predict_and_update(chains: Chains, state: Filter, background_likelihood: fl
     total = state.background[0] = (background + returning) * (background_likelihood + _FLOOR)
     for chain in range(len(leave)):
         # What flows into each phase from the one before and, with a skip, from the one before that.
-        entering, again = _ENTER * ready, 0 if chains.table[chain, CYCLIC] else _REPEAT * _past(spent, chain, chains.table[chain, POINT] + 1)
-        flow, far, flow_aged, far_aged, flow_spent, far_spent = entering + again, entering * _LATE_ENTRY + again / 2, 0.0, 0.0, 0.0, 0.0
+        entering, again = (
+            _ENTER * ready,
+            0 if chains.table[chain, CYCLIC] else _REPEAT * _past(spent, chain, chains.table[chain, POINT] + 1),
+        )
+        flow, far, flow_aged, far_aged, flow_spent, far_spent = (
+            entering + again,
+            entering * _LATE_ENTRY + again / 2,
+            0.0,
+            0.0,
+            0.0,
+            0.0,
+        )
         for phase in range(last + 1):
             go, likelihood = leave[chain, phase], state.likelihoods[chain, phase]
             was, was_aged, was_spent = fresh[chain, phase], aged[chain, phase], spent[chain, phase]
             seen = max(likelihood, _CYCLIC_BEFORE * state.best[chain] if phase else 0.0) + _FLOOR
             now = (was * (1 - go) + flow) * seen + _TINY
-            now_spent = (was_spent * (1 - go) + flow_spent) * (max(likelihood, _CYCLIC_AFTER * state.best[chain]) + _FLOOR) + _TINY
+            now_spent = (was_spent * (1 - go) + flow_spent) * (
+                max(likelihood, _CYCLIC_AFTER * state.best[chain]) + _FLOOR
+            ) + _TINY
             fresh[chain, phase], spent[chain, phase] = now, now_spent
             aged[chain, phase] = (was_aged * (1 - go) + flow_aged) * seen + now
             total += now + now_spent
@@ -138,7 +163,7 @@ def _predict_and_update(chains: Chains, state: Filter, background_likelihood: fl
 
 
 @inner_kernel
-def _past(values: Floats, chain: int, first: int) -> float:
+def _past(values: Floats, chain: int, first: int) -> np.float32:
     total = np.float32(0)
     for phase in range(first, values.shape[1]):
         total += values[chain, phase]
@@ -161,7 +186,9 @@ def _judge(chains: Chains, state: Filter, verdict: Verdict) -> int:
         chain, score, progress = int(reached[gesture, 2]), 0.0, 0.0
         if reached[gesture, 1] > 0.01:
             age = _past(state.aged, chain, 0) / _past(state.fresh, chain, 0)
-            confidence = 1 / (1 + math.exp(-chains.calibration[gesture, 0] * state.margins[chain] - chains.calibration[gesture, 1]))
+            confidence = 1 / (
+                1 + math.exp(-chains.calibration[gesture, 0] * state.margins[chain] - chains.calibration[gesture, 1])
+            )
             arrived = reached[gesture, 0] / chains.certain[gesture]
             score = confidence if arrived >= 1 else min(confidence, chains.thresholds[gesture]) * arrived
             if reached[gesture, 1] > (_STILL_SHOWN if verdict.progress[gesture] else _SHOWN):

@@ -45,7 +45,7 @@ def _arm(rng: Generator, ticks: int) -> Floats:
     along, reach = _unit(hand), np.linalg.norm(hand, axis=1, keepdims=True).clip(0.2, 0.99)
     towards = np.array([0.45, -1.0, 0.3]) + 0.3 * wander(rng, ticks, 50, 3)
     bend = _unit(towards - (towards * along).sum(axis=1, keepdims=True) * along) * np.sqrt(1 - reach**2)
-    return np.stack([along * reach + bend, along * reach - bend], axis=1) * _LENGTHS[ARMS[1], None]
+    return np.asarray(np.stack([along * reach + bend, along * reach - bend], axis=1) * _LENGTHS[ARMS[1], None])
 
 
 def _legs(rng: Generator, bones: Floats, seated: Floats, walking: Floats) -> None:

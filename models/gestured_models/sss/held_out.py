@@ -29,12 +29,17 @@ class Stream(NamedTuple):
     log_odds: NDArray[np.float16]  # (ticks, chains * phases)
 
 
-def held_out_streams(takes: Sequence[Take], pieces: Sequence[Piece], extractor: Extractor, linears: Sequence[Linear]) -> Iterator[Stream]:
+def held_out_streams(
+    takes: Sequence[Take], pieces: Sequence[Piece], extractor: Extractor, linears: Sequence[Linear]
+) -> Iterator[Stream]:
     """`linears` has the classifier that left out each fold."""
     folds = [np.zeros(len(take.bones), np.int64) for take in takes]
     for piece in pieces:
         folds[piece.take][piece.first :] = piece.fold
-    known = [{piece.performance.gesture for piece in pieces if piece.performance and piece.fold != fold} for fold in range(len(linears))]
+    known = [
+        {piece.performance.gesture for piece in pieces if piece.performance and piece.fold != fold}
+        for fold in range(len(linears))
+    ]
     for take, fold_of in zip(takes, folds, strict=True) if linears else ():
         features = features_of(extractor, poses_of(take.bones))
         log_odds = np.zeros((len(features), len(linears[0][1])), np.float16)
@@ -43,7 +48,11 @@ def held_out_streams(takes: Sequence[Take], pieces: Sequence[Piece], extractor: 
             for block in np.array_split(own, 1 + len(own) // _BLOCK):
                 log_odds[block] = features[block] @ weights.T + bias
         # A gesture whose only examples are held out cannot be expected.
-        labels = [label for label, each in zip(take.labels, take.performances, strict=True) if label.gesture in known[fold_of[int(each.point)]]]
+        labels = [
+            label
+            for label, each in zip(take.labels, take.performances, strict=True)
+            if label.gesture in known[fold_of[int(each.point)]]
+        ]
         if labels or not take.labels:
             yield Stream(labels, log_odds)
 
@@ -51,14 +60,28 @@ def held_out_streams(takes: Sequence[Take], pieces: Sequence[Piece], extractor: 
 def runs_of(streams: Sequence[Stream], table: Table, durations: Floats, names: Sequence[str]) -> list[Run]:
     """Every event that the decoder has, whatever its margin."""
     as_it_is = np.tile(np.array([1, 0], np.float32), (len(names), 1))
-    chains = Chains(table, *rates_of(durations, table), as_it_is, np.zeros(len(names), np.float32), np.full(len(names), CERTAIN, np.float32))
+    chains = Chains(
+        table,
+        *rates_of(durations, table),
+        as_it_is,
+        np.zeros(len(names), np.float32),
+        np.full(len(names), CERTAIN, np.float32),
+    )
     return [
-        Run(labels, [Candidate(names[gesture], tick / FRAME_RATE, float(np.log(p / (1 - p)))) for tick, gesture, p in decoded(chains, log_odds.astype(np.float32))])
+        Run(
+            labels,
+            [
+                Candidate(names[gesture], tick / FRAME_RATE, float(np.log(p / (1 - p))))
+                for tick, gesture, p in decoded(chains, log_odds.astype(np.float32))
+            ],
+        )
         for labels, log_odds in streams
     ]
 
 
-def with_waiting(streams: Sequence[Stream], table: Table, durations: Floats, names: Sequence[str], pointed: Collection[str]) -> Table:
+def with_waiting(
+    streams: Sequence[Stream], table: Table, durations: Floats, names: Sequence[str], pointed: Collection[str]
+) -> Table:
     """A tick is how an X begins. A gesture that claims others' performances fires later, if that saves errors.
 
     One whose action point the user has marked stays as it is.
@@ -74,7 +97,10 @@ def with_waiting(streams: Sequence[Stream], table: Table, durations: Floats, nam
         return table
     errors, scores = errors_of(table)
     for gesture, name in enumerate(names):
-        while name not in pointed and sum(count for (_, taken), count in scores.confusions.items() if taken == name) >= _WORTH_WAITING:
+        while (
+            name not in pointed
+            and sum(count for (_, taken), count in scores.confusions.items() if taken == name) >= _WORTH_WAITING
+        ):
             tried = table.copy()
             tried[table[:, GESTURE] == gesture, POINT] += 1
             if tried[:, POINT].max() == durations.shape[1] or (result := errors_of(tried))[0] > errors - _WORTH_WAITING:

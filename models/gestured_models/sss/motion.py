@@ -47,7 +47,7 @@ def at_ticks(values: Floats, ticks: NDArray[np.floating]) -> Floats:
     ticks = np.clip(ticks, 0, len(values) - 1)
     before = ticks.astype(np.int64)
     share = (ticks - before).astype(np.float32).reshape(-1, *[1] * (values.ndim - 1))
-    return values[before] * (1 - share) + values[np.minimum(before + 1, len(values) - 1)] * share
+    return np.asarray(values[before] * (1 - share) + values[np.minimum(before + 1, len(values) - 1)] * share)
 
 
 def smoothed(values: Floats, ticks: int) -> Floats:

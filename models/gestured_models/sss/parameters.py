@@ -1,7 +1,7 @@
 """The arrays of a model of this method: making them, checking them, and taking gestures in and out."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -11,12 +11,11 @@ from gestured_drivers.skeleton import Floats
 from gestured_models.dtw import Template, pack
 from gestured_models.following import NO_GESTURE, SIDES
 from gestured_models.linear import by_slot
-from gestured_models.model import Model
+from gestured_models.model import Arrays, Model
 from gestured_models.sss.channels import VECTORS
 from gestured_models.sss.decoder import CYCLIC, GESTURE, OLDER, POINT, SIDE
 from gestured_models.sss.features import Extractor
 
-Arrays = dict[str, NDArray[Any]]
 _MOST_TEMPLATES = 4000  # so that a sum of their features times their weights fits 32 bits
 
 
@@ -34,15 +33,26 @@ class Parameters(NamedTuple):
 
 def template_arrays(templates: Sequence[Template], floors: Floats) -> Arrays:
     index = np.array([(each.channel, len(each.values)) for each in templates], np.int64)
-    return {"templates": np.concatenate([each.values for each in templates]).astype(np.float32), "template_index": index, "floors": floors}
+    return {
+        "templates": np.concatenate([each.values for each in templates]).astype(np.float32),
+        "template_index": index,
+        "floors": floors,
+    }
 
 
 def extractor_of(model: Model) -> Extractor:
     index = model.array("template_index", "<i8", None, 2, below=1000)
-    model.require(0 < len(index) <= _MOST_TEMPLATES and index[:, 0].max() < 3 * VECTORS and index[:, 1].min() > 0, "templates")
+    model.require(
+        0 < len(index) <= _MOST_TEMPLATES and index[:, 0].max() < 3 * VECTORS and index[:, 1].min() > 0, "templates"
+    )
     values, floors = model.array("templates", "<f4", int(index[:, 1].sum())), model.array("floors", "<f4", len(index))
     ends = np.cumsum(index[:, 1]).tolist()
-    dictionary = pack([Template(channel, values[end - length : end]) for (channel, length), end in zip(index.tolist(), ends, strict=True)])
+    dictionary = pack(
+        [
+            Template(channel, values[end - length : end])
+            for (channel, length), end in zip(index.tolist(), ends, strict=True)
+        ]
+    )
     return Extractor(dictionary, by_slot(dictionary, floors[None])[0])
 
 
@@ -50,9 +60,16 @@ def parameters_of(model: Model) -> Parameters:
     extractor, gestures = extractor_of(model), len(model.gestures)
     durations = model.array("durations", "<f4", None, None)
     table = model.array("table", "<i8", len(durations), OLDER + 1)
-    model.require(durations.size and durations.min() >= 1 and set(table[:, POINT].tolist()) <= set(range(durations.shape[1])), "phases")
+    model.require(
+        durations.size and durations.min() >= 1 and set(table[:, POINT].tolist()) <= set(range(durations.shape[1])),
+        "phases",
+    )
     model.require(set(table[:, GESTURE].tolist()) - {NO_GESTURE} == set(range(gestures)), "gestures")
-    model.require(set(table[:, SIDE].tolist()) <= set(range(len(SIDES))) and set(table[:, [CYCLIC, OLDER]].ravel().tolist()) <= {0, 1}, "chains")
+    model.require(
+        set(table[:, SIDE].tolist()) <= set(range(len(SIDES)))
+        and set(table[:, [CYCLIC, OLDER]].ravel().tolist()) <= {0, 1},
+        "chains",
+    )
     return Parameters(
         extractor,
         model.array("weights", "|i1", durations.size, len(extractor.dictionary.slots)),
@@ -68,7 +85,11 @@ def quantised(weights: Floats, bias: Floats, mean: Floats) -> Arrays:
     """A byte a weight keeps the map in the processor's cache. The bias absorbs the rounding at the `mean` feature."""
     scales = (np.abs(weights).max(axis=1) / 127 + 1e-12).astype(np.float32)
     rounded = (weights / scales[:, None]).round().astype(np.int8)
-    return {"weights": rounded, "scales": scales, "bias": (bias + (weights - rounded * scales[:, None]) @ mean).astype(np.float32)}
+    return {
+        "weights": rounded,
+        "scales": scales,
+        "bias": (bias + (weights - rounded * scales[:, None]) @ mean).astype(np.float32),
+    }
 
 
 def combined(base: Model, added: Model) -> Model:
@@ -79,9 +100,18 @@ def combined(base: Model, added: Model) -> Model:
     table = added.arrays["table"].copy()
     table[:, GESTURE] = places[table[:, GESTURE]]
     own = {**added.arrays, "table": table, "calibration": added.arrays["calibration"][places >= len(base.gestures)]}
-    arrays = {**base.arrays, **{name: np.concatenate([base.arrays[name], own[name]]) for name in (*Parameters._fields[1:], "typical", "clip_weights", "clip_scales", "clip_bias")}}
+    arrays = {
+        **base.arrays,
+        **{
+            name: np.concatenate([base.arrays[name], own[name]])
+            for name in (*Parameters._fields[1:], "typical", "clip_weights", "clip_scales", "clip_bias")
+        },
+    }
     arrays["table"][: len(base.arrays["table"]), OLDER] = 1
-    return Model(msgspec.structs.replace(added.description, gestures=tuple(gestures.values()), joints=base.description.joints), arrays)
+    return Model(
+        msgspec.structs.replace(added.description, gestures=tuple(gestures.values()), joints=base.description.joints),
+        arrays,
+    )
 
 
 def without(model: Model, names: Collection[str]) -> Model:

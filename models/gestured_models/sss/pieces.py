@@ -21,7 +21,7 @@ Classes = NDArray[np.int64]
 BACKGROUND, UNTAUGHT = 0, -1
 _LONGEST_LEAD = 75  # ticks before the point that are cut into phases; what comes earlier is left untaught
 _PHASED = 0.87  # the share of that which is; a performance's very beginning looks like anything
-_WIDEST, _EARLY = 12, 4  # ticks of the phase that holds the point, and by which it begins before the point
+_WIDEST, _EARLY = 12, 2.5  # ticks of the phase that holds the point, and by which it begins before the point
 _CONTEXT = 40  # ticks before a piece, for the templates to match into
 _MARGIN = 20  # ticks around a performance that go with it
 _LONGEST = 300  # ticks of a piece of background
@@ -83,7 +83,12 @@ def pieces_of(takes: Sequence[Take], chains: Sequence[Chain], recipe: Recipe) ->
             own[: first - begin] = UNTAUGHT
             if performance:
                 end = min(performance.end, stop - 1)
-                performance = replace(performance, start=max(performance.start - begin, 0), point=performance.point - begin, end=end - begin)
+                performance = replace(
+                    performance,
+                    start=max(performance.start - begin, 0),
+                    point=performance.point - begin,
+                    end=end - begin,
+                )
             whole = performance and performance.chain >= 0 and performance.start < performance.point <= performance.end
             pieces.append(Piece(take.bones[begin:stop], own, performance if whole else None, index, first))
     return pieces
@@ -93,7 +98,9 @@ def _cuts(take: Take) -> Iterator[tuple[int, int, Performance | None]]:
     done, ticks = 0, len(take.bones)
     for performance, following in zip(take.performances, (*take.performances[1:], None), strict=False):
         first = int(max(done, performance.start - _MARGIN))
-        stop = int(min(ticks, performance.end + _MARGIN, max(performance.point + 4, following.start) if following else ticks))
+        stop = int(
+            min(ticks, performance.end + _MARGIN, max(performance.point + 4, following.start) if following else ticks)
+        )
         yield from ((each, min(first, each + _LONGEST), None) for each in range(done, first, _LONGEST))
         if stop > first:
             yield first, stop, performance

@@ -28,7 +28,9 @@ def typical_performances(pieces: Sequence[Piece], chains: Sequence[Chain]) -> ND
     typical = np.tile(AT_REST, (len(chains), MOMENTS, 1, 1))
     for index, chain in enumerate(chains):
         found = [
-            at_ticks(piece.bones if own.chain == index else mirrored(piece.bones), np.linspace(own.start, own.end, MOMENTS))
+            at_ticks(
+                piece.bones if own.chain == index else mirrored(piece.bones), np.linspace(own.start, own.end, MOMENTS)
+            )
             for piece in pieces
             if (own := piece.performance) and own.chain in (index, chain.mirror)
         ]
@@ -44,7 +46,9 @@ def typical_bones(model: Model) -> list[Floats]:
     """For each chain, (ticks, 15, 3) metres at its usual pace."""
     ticks = model.arrays["durations"].sum(axis=1).clip(8, 300)
     typical = model.array("typical", "<i2", len(ticks), MOMENTS, *AT_REST.shape).astype(np.float32) / 1000
-    return [at_ticks(bones, np.linspace(0, MOMENTS - 1, int(length))) for bones, length in zip(typical, ticks, strict=True)]
+    return [
+        at_ticks(bones, np.linspace(0, MOMENTS - 1, int(length))) for bones, length in zip(typical, ticks, strict=True)
+    ]
 
 
 def rivals_in(base: Model, chains: Sequence[Chain]) -> Iterator[Piece]:

@@ -6,19 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import NITE, Floats, Layout
 from gestured_models.compiled import inner_kernel
 from gestured_models.dtw import Sweep, aligned, forget, new_sweep, sweep
-from gestured_models.following import NO_GESTURE, Verdict, Following
+from gestured_models.following import Following, Verdict
 from gestured_models.linear import by_slot, score
 from gestured_models.method import Follower
 from gestured_models.model import Model
-from gestured_models.poses import stretches
 from gestured_models.sss.channels import Posture, measure, new_posture
 from gestured_models.sss.clips import prepare_classifier
 from gestured_models.sss.decoder import CERTAIN, GESTURE, Chains, Filter, decode, new_filter, rates_of
-from gestured_models.sss.features import Extractor, Features, compress, features_of
+from gestured_models.sss.features import Extractor, Features, compress
 from gestured_models.sss.parameters import parameters_of
 
 __all__ = ["prepare", "prepare_classifier"]
@@ -59,20 +57,40 @@ _FOLLOWING = Following("sss", _tick)
 
 def _log_odds(probabilities: Floats) -> Floats:
     clipped = probabilities.clip(1e-6, 1 - 1e-6)
-    return np.log(clipped / (1 - clipped))
+    return np.asarray(np.log(clipped / (1 - clipped)))
 
 
 def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Follower]:
     own = parameters_of(model)
-    eagerness = _log_odds(np.array([each.threshold for each in model.description.gestures], np.float32)) - _log_odds(thresholds)
-    bias = own.bias + np.append(_EAGERNESS * eagerness, np.float32(0))[own.table[:, GESTURE]].repeat(own.durations.shape[1])
+    eagerness = _log_odds(np.array([each.threshold for each in model.description.gestures], np.float32)) - _log_odds(
+        thresholds
+    )
+    bias = own.bias + np.append(_EAGERNESS * eagerness, np.float32(0))[own.table[:, GESTURE]].repeat(
+        own.durations.shape[1]
+    )
     certain = (CERTAIN - _SOONER * eagerness).clip(0.55, 0.95).astype(np.float32)
     chains = Chains(own.table, *rates_of(own.durations, own.table), own.calibration, thresholds, certain)
     dictionary = own.extractor.dictionary
     weights = by_slot(dictionary, own.weights)
 
     def new_state() -> State:
-        state, features, sums = new_filter(chains), aligned(len(dictionary.channels), np.int16), np.zeros(len(bias), np.int32)
-        return State(new_posture(), own.extractor, new_sweep(dictionary), features, weights, sums, own.scales, bias, state.likelihoods.reshape(-1), chains, state)
+        state, features, sums = (
+            new_filter(chains),
+            aligned(len(dictionary.channels), np.int16),
+            np.zeros(len(bias), np.int32),
+        )
+        return State(
+            new_posture(),
+            own.extractor,
+            new_sweep(dictionary),
+            features,
+            weights,
+            sums,
+            own.scales,
+            bias,
+            state.likelihoods.reshape(-1),
+            chains,
+            state,
+        )
 
     return _FOLLOWING.maker(NITE, len(thresholds), new_state)

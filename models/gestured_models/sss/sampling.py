@@ -52,7 +52,9 @@ def _everyday(rng: Generator, wanted: float, recipe: Recipe) -> Iterator[_Copy]:
         yield _Copy(bones, np.full(len(bones), BACKGROUND), kept, EVERY_FOLD)
 
 
-def _copies(rng: Generator, pieces: Sequence[Piece], chains: Sequence[Chain], wanted: float, recipe: Recipe) -> Iterator[_Copy]:
+def _copies(
+    rng: Generator, pieces: Sequence[Piece], chains: Sequence[Chain], wanted: float, recipe: Recipe
+) -> Iterator[_Copy]:
     """A class gets samples by the square root of its ticks, so a gesture with few examples is not drowned."""
     sides = 1 + recipe.mirror
     taught = np.concatenate([piece.classes[:, :sides].ravel() for piece in pieces])
@@ -62,8 +64,8 @@ def _copies(rng: Generator, pieces: Sequence[Piece], chains: Sequence[Chain], wa
 
     performed = [(piece, piece.performance) for piece in pieces if piece.performance]
     of_fold: dict[tuple[int, int | None], list[int]] = {}
-    for index, (piece, performance) in enumerate(performed):
-        for key in (performance.chain, None):
+    for index, (piece, done) in enumerate(performed):
+        for key in (done.chain, None):
             of_fold.setdefault((piece.fold, key), []).append(index)
     stances = [facing_the_sensor(everyday(rng, 300)) for _ in range(20)]
     for piece in pieces:
@@ -74,21 +76,33 @@ def _copies(rng: Generator, pieces: Sequence[Piece], chains: Sequence[Chain], wa
             if (performance := piece.performance) and luck < recipe.restage:
                 varied = augment.restaged(rng, piece, performance, chains[performance.chain], stances)
             elif performance and luck < recipe.restage + recipe.splice:
-                other, earlier = performed[rng.choice(of_fold[piece.fold, performance.chain if rng.random() < 0.5 else None])]
+                other, earlier = performed[
+                    rng.choice(of_fold[piece.fold, performance.chain if rng.random() < 0.5 else None])
+                ]
                 if earlier.chain != performance.chain or not chains[earlier.chain].cyclic:  # two waves at once are one
                     varied = augment.spliced(rng, piece, performance, other, earlier)
-            lead = performance.point - performance.start if performance else 0
-            bones, classes = augment.retimed(rng, mirrored(varied.bones) if mirror else varied.bones, varied.classes[:, mirror], lead, recipe)
+            lead = performance.point - performance.start if performance and not performance.pointed else 0
+            bones, classes = augment.retimed(
+                rng, mirrored(varied.bones) if mirror else varied.bones, varied.classes[:, mirror], lead, recipe
+            )
             if len(kept := np.flatnonzero(rng.random(len(classes)) < draws[classes] / copies)):
                 yield _Copy(augment.restyled(rng, bones, classes, recipe), classes, kept, piece.fold)
 
 
 def draw_samples(
-    rng: Generator, pieces: Sequence[Piece], chains: Sequence[Chain], extractor: Extractor, recipe: Recipe, on_progress: OnProgress
+    rng: Generator,
+    pieces: Sequence[Piece],
+    chains: Sequence[Chain],
+    extractor: Extractor,
+    recipe: Recipe,
+    on_progress: OnProgress,
 ) -> Samples:
     performances = sum(piece.performance is not None for piece in pieces)
     wanted = int(_MOST_SAMPLES * min(1, 0.2 + performances / 1000))
-    copies = in_turn(_everyday(rng, wanted * recipe.everyday, recipe), _copies(rng, pieces, chains, wanted * (1 - recipe.everyday), recipe))
+    copies = in_turn(
+        _everyday(rng, wanted * recipe.everyday, recipe),
+        _copies(rng, pieces, chains, wanted * (1 - recipe.everyday), recipe),
+    )
     features, classes, folds, drawn = [], [], [], 0
     for copy in copies:
         on_progress("Varying the examples", min(drawn, wanted), wanted)

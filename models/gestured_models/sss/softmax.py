@@ -43,7 +43,15 @@ def _coupling(classes: int, recipe: Recipe) -> Floats:
     return coupling
 
 
-def fit(rng: Generator, space: Subspace, classes: Classes, chosen: NDArray[np.int64], count: int, epochs: float, recipe: Recipe) -> tuple[Floats, Floats]:
+def fit(
+    rng: Generator,
+    space: Subspace,
+    classes: Classes,
+    chosen: NDArray[np.int64],
+    count: int,
+    epochs: float,
+    recipe: Recipe,
+) -> tuple[Floats, Floats]:
     """By minibatch descent on the `chosen` samples. (count - 1, slots) weights and biases of log-odds against
     background, in which every phase is taken to be as common as any other.
     """

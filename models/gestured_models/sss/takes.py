@@ -90,7 +90,9 @@ def _point(shape: Floats, start: int, end: int) -> float:
 
 
 def takes_of(recordings: Sequence[Recording], upper_only: bool) -> list[Take]:
-    return [replace(take, recording=index) for index, each in enumerate(recordings) for take in _takes(each, upper_only)]
+    return [
+        replace(take, recording=index) for index, each in enumerate(recordings) for take in _takes(each, upper_only)
+    ]
 
 
 def _takes(recording: Recording, upper_only: bool) -> Iterator[Take]:
@@ -103,27 +105,25 @@ def _takes(recording: Recording, upper_only: bool) -> Iterator[Take]:
     for stretch in found:
         bones = facing_the_sensor(bones_of(stretch.poses))
         shape = outline(bones, upper_only)
-        performances, inside = [], []
-        for label in sorted(labels, key=lambda each: each.start if each.point is None else each.point):
-            start, end = _ticks(stretch.times, [label.start, label.end]).round().astype(int).tolist()
-            if end - start + 1 < SHORTEST:
-                continue
-            given = start, end
-            if label.point is None:
-                if (active := active_ticks(shape[start : end + 1])) and np.ptp(active) > SHORTEST:
-                    start += active[0]
-                point = _point(shape, start, end)
-            elif stretch.times[SHORTEST - 1] <= label.point <= stretch.times[-1]:
-                point = float(_ticks(stretch.times, [label.point])[0])
-            else:
-                continue
-            pointed = label.point is not None
-            start = max(0, min(start, int(point) - SHORTEST))
-            performances.append(Performance(label.gesture, start, point, max(end, point), pointed))
-            inside.append(
-                Label(label.gesture, given[0] / FRAME_RATE, given[1] / FRAME_RATE, point / FRAME_RATE if pointed else None)
-            )
-        yield Take(bones, tuple(performances), labels=tuple(inside))
+        seen = [each for label in labels if (each := _seen(label, stretch.times, shape))]
+        seen.sort(key=lambda each: each[0].point)
+        yield Take(bones, tuple(each for each, _ in seen), labels=tuple(label for _, label in seen))
+
+
+def _seen(label: Label, times: Seconds, shape: Floats) -> tuple[Performance, Label] | None:
+    """A label in ticks of a stretch, and in seconds from its start. None if too little of it lies in there."""
+    start, end = _ticks(times, [label.start, label.end]).round().astype(int).tolist()
+    given = Label(label.gesture, start / FRAME_RATE, end / FRAME_RATE)
+    if label.point is not None and times[SHORTEST - 1] <= label.point <= times[-1]:
+        point = float(_ticks(times, [label.point])[0])
+        pointed = Performance(label.gesture, max(0, min(start, int(point) - SHORTEST)), point, max(end, point), True)
+        return pointed, replace(given, point=point / FRAME_RATE)
+    if end - start + 1 < max(SHORTEST, (label.end - label.start) * FRAME_RATE / 3):
+        return None
+    if (active := active_ticks(shape[start : end + 1])) and np.ptp(active) > SHORTEST:
+        start += active[0]
+    point = _point(shape, start, end)
+    return Performance(label.gesture, max(0, min(start, int(point) - SHORTEST)), point, max(end, point), False), given
 
 
 def _ticks(times: Seconds, moments: list[float]) -> NDArray[np.float64]:

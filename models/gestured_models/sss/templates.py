@@ -30,7 +30,11 @@ def _windows(rng: Generator, pieces: Sequence[Piece], chains: Sequence[Chain], r
         piece = own[rng.integers(len(own))]
         flip = rng.random() < (0.5 if chains[chain].mirror >= 0 else 0.15)
         channels = smoothed(channels_of(poses_of(mirrored(piece.bones) if flip else piece.bones)), 3)
-        ends = rng.uniform(piece.performance.start + 5, piece.performance.point + 12, _WINDOWS_EACH) if piece.performance else ()
+        ends = (
+            rng.uniform(piece.performance.start + 5, piece.performance.point + 12, _WINDOWS_EACH)
+            if piece.performance
+            else ()
+        )
         for found, (rows, span) in zip(windows, recipe.templates, strict=True):
             found += [at_ticks(channels, np.linspace(end - span + 1, end, rows)) for end in ends]
     return [np.ascontiguousarray(np.moveaxis(np.array(found), 2, 0)) for found in windows]
@@ -47,7 +51,9 @@ def _centres(rng: Generator, windows: Floats, count: int) -> Floats:
         apart = np.minimum(apart, squared) if index else squared
     centres = np.stack(chosen, axis=1)
     for _ in range(2):
-        members = np.eye(count, dtype=np.float32)[((centres**2).sum(axis=2)[:, None] - 2 * windows @ centres.mT).argmin(axis=2)]
+        members = np.eye(count, dtype=np.float32)[
+            ((centres**2).sum(axis=2)[:, None] - 2 * windows @ centres.mT).argmin(axis=2)
+        ]
         centres = (members.mT @ windows + 1e-3 * centres) / (members.sum(axis=1)[..., None] + 1e-3)
     return centres
 
@@ -61,7 +67,9 @@ def learn_templates(
     templates, floors = [], []
     for windows in _windows(rng, pieces, chains, recipe):
         own = windows[used]
-        usual = 1.4 * np.abs(own - own.mean(axis=1, keepdims=True)).sum(axis=2).mean(axis=1) + _SENSOR_NOISE * own.shape[2]
+        usual = (
+            1.4 * np.abs(own - own.mean(axis=1, keepdims=True)).sum(axis=2).mean(axis=1) + _SENSOR_NOISE * own.shape[2]
+        )
         for channel, centres, cost in zip(used, _centres(rng, own, recipe.clusters), usual, strict=True):
             templates += [Template(channel, centre) for centre in centres]
             floors += [_FLOOR * cost] * len(centres)

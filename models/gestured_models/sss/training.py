@@ -36,7 +36,9 @@ _TEMPER = 0.18  # neighbouring ticks say much the same, so each counts for only 
 _USUAL_PHASE = 12  # ticks of a phase whose gain is just that
 
 
-def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: OnProgress, recipe: Recipe = RECIPE) -> Model:
+def train(
+    recordings: Sequence[Recording], options: TrainOptions, on_progress: OnProgress, recipe: Recipe = RECIPE
+) -> Model:
     if options.classifier:
         raise ModelError("--classifier is for the method sss-paper: leave it out")
     rng, upper_only = np.random.default_rng(options.seed), options.joints == "upper"
@@ -48,7 +50,11 @@ def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: O
     pieces, folds = _in_folds(pieces_of(takes, chains, recipe), takes, recordings)
     if not any(piece.performance for piece in pieces):
         raise ModelError("nobody is tracked during any label: check their times")
-    arrays = dict(options.base.arrays) if options.base else template_arrays(*learn_templates(rng, pieces, chains, upper_only, recipe))
+    arrays = (
+        dict(options.base.arrays)
+        if options.base
+        else template_arrays(*learn_templates(rng, pieces, chains, upper_only, recipe))
+    )
     extractor = extractor_of(Model(Description("sss", (), joints, FRAME_RATE), arrays))
     rivals = list(rivals_in(options.base, chains)) if options.base else []
     samples = draw_samples(rng, pieces + rivals, chains, extractor, recipe, on_progress)
@@ -58,10 +64,15 @@ def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: O
     for fold in range(folds.count + 1) if folds.count > 1 else [folds.count]:  # the last leaves nothing out
         on_progress("Fitting and cross-validating", fold, folds.count + 1)
         chosen, epochs = np.flatnonzero(samples.folds != fold), _EPOCHS * (1 if fold == folds.count else 0.5)
-        linears.append(_tempered(softmax.fit(rng, space, samples.classes, chosen, 1 + durations.size, epochs, recipe), durations))
+        linears.append(
+            _tempered(softmax.fit(rng, space, samples.classes, chosen, 1 + durations.size, epochs, recipe), durations)
+        )
 
     names = sorted({chain.gesture for chain in chains})
-    table = np.array([(names.index(each.gesture), _side(each, options), each.cyclic, recipe.before - 1, 0) for each in chains], np.int64)
+    table = np.array(
+        [(names.index(each.gesture), _side(each, options), each.cyclic, recipe.before - 1, 0) for each in chains],
+        np.int64,
+    )
     held_out = list(held_out_streams(takes, pieces, extractor, linears[:-1]))
     if recipe.waiting:
         pointed = {each.gesture for take in takes for each in take.performances if each.pointed}
@@ -78,9 +89,19 @@ def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: O
     )
     slots, (weights, bias) = extractor.dictionary.slots, linears[-1]
     padding = np.delete(weights, slots, axis=1) @ np.delete(space.mean, slots)
-    arrays |= quantised(weights[:, slots], bias + padding, space.mean[slots]) | {"table": table, "durations": durations, "calibration": calibration, "typical": typical_performances(pieces, chains)}
+    arrays |= quantised(weights[:, slots], bias + padding, space.mean[slots]) | {
+        "table": table,
+        "durations": durations,
+        "calibration": calibration,
+        "typical": typical_performances(pieces, chains),
+    }
     arrays |= learn_clip_map(rng, pieces, rivals, chains, extractor, recipe)
-    how = {"validation": folds.how, "samples": len(samples.classes), "templates": len(slots), "seed": options.seed}
+    how: dict[str, str | int | float] = {
+        "validation": folds.how,
+        "samples": len(samples.classes),
+        "templates": len(slots),
+        "seed": options.seed,
+    }
     model = Model(Description("sss", gestures, joints, FRAME_RATE, how), arrays)
     return combined(options.base, model) if options.base else model
 
@@ -94,17 +115,24 @@ def _in_folds(pieces: list[Piece], takes: Sequence[Take], recordings: Sequence[R
     folds = folds_of(recordings, FOLDS)
     if folds.count > 1:
         return [replace(piece, fold=folds.of[takes[piece.take].recording]) for piece in pieces], folds
-    count = min(FOLDS, max(Counter(piece.performance.gesture for piece in pieces if piece.performance).values(), default=0))
+    count = min(
+        FOLDS, max(Counter(piece.performance.gesture for piece in pieces if piece.performance).values(), default=0)
+    )
     if count < 2:
         return pieces, Folds([], 1, "none, since no gesture has a second example")
-    return in_folds_of_performances(pieces, count), Folds([], count, f"{count} folds of performances, which flatter it if one person made them")
+    return in_folds_of_performances(pieces, count), Folds(
+        [], count, f"{count} folds of performances, which flatter it if one person made them"
+    )
 
 
 def _durations(pieces: Sequence[Piece], chains: Sequence[Chain], recipe: Recipe) -> Floats:
     """(chains, phases) the mean ticks of each."""
     classes = np.concatenate([piece.classes[:, mirror] for mirror in (0, 1) for piece in pieces])
     count = 1 + len(chains) * (recipe.before + recipe.after)
-    ticks, visits = (np.bincount(each[each >= 0], minlength=count)[1:] for each in (classes, classes[np.diff(classes, prepend=0) != 0]))
+    ticks, visits = (
+        np.bincount(each[each >= 0], minlength=count)[1:]
+        for each in (classes, classes[np.diff(classes, prepend=0) != 0])
+    )
     return (ticks / np.maximum(visits, 1)).clip(2).astype(np.float32).reshape(len(chains), -1)
 
 

@@ -46,7 +46,9 @@ class Sums:
 
     def centred(self) -> tuple[Numbers, Numbers]:
         means = self.products[-1, :-1] / self.products[-1, -1]
-        return self.products[:-1, :-1] - np.outer(means, self.products[-1, :-1]), self.with_targets[:-1] - np.outer(means, self.with_targets[-1])
+        return self.products[:-1, :-1] - np.outer(means, self.products[-1, :-1]), self.with_targets[:-1] - np.outer(
+            means, self.with_targets[-1]
+        )
 
     def completed(self, weights: Numbers) -> Linear:
         return Linear(weights, (self.with_targets[-1] - self.products[-1, :-1] @ weights) / self.products[-1, -1])
@@ -73,7 +75,9 @@ def squared_l21(sums: Sums, penalty: float, kept_weight: float = KEPT_WEIGHT, ro
         live = np.flatnonzero(norms > _NEGLIGIBLE * norms.max())
         if len(live):
             weights[:] = 0
-            weights[live] = cho_solve(_factor(products[np.ix_(live, live)], penalty / 2 / norms[live]), with_targets[live])
+            weights[live] = cho_solve(
+                _factor(products[np.ix_(live, live)], penalty / 2 / norms[live]), with_targets[live]
+            )
             norms = np.linalg.norm(weights, axis=1)
     order = np.argsort(-norms)
     weights[order[np.searchsorted(np.cumsum(norms[order]), kept_weight * norms.sum()) + 1 :]] = 0
@@ -93,10 +97,14 @@ def hinge_l2(blocks: list[tuple[Floats, Floats]], penalties: list[float], steps:
         mean_aim = np.sum([aim.sum(axis=0, dtype=np.float64) for aim in aims], axis=0) / count
         pulls = np.sum([aim.T @ block[0] for block, aim in zip(blocks, aims, strict=True)], axis=0, dtype=np.float64).T
         parts = np.hsplit(pulls - count * np.outer(means, mean_aim), len(penalties))
-        weights = np.hstack([cho_solve(factor, part, check_finite=False) for factor, part in zip(factors, parts, strict=True)])
+        weights = np.hstack(
+            [cho_solve(factor, part, check_finite=False) for factor, part in zip(factors, parts, strict=True)]
+        )
         bias = mean_aim - means @ weights
         for (features, _), target, aim, debt in zip(blocks, targets, aims, debts, strict=True):
             wanted = features @ weights.astype(np.float32) + bias.astype(np.float32) + debt
             debt[:] = -target * np.clip(1 - target * wanted, 0, 1 / _HINGE_STIFFNESS)
             aim[:] = wanted - 2 * debt
-    return [Linear(*pair) for pair in zip(np.hsplit(weights, len(penalties)), np.split(bias, len(penalties)), strict=True)]
+    return [
+        Linear(*pair) for pair in zip(np.hsplit(weights, len(penalties)), np.split(bias, len(penalties)), strict=True)
+    ]

@@ -31,9 +31,17 @@ def informative_pairs(layout: Layout, upper_only: bool = False) -> NDArray[np.in
 
 def new_pairs(layout: Layout, pairs: NDArray[np.int64]) -> Pairs:
     lines = [ancestors(layout, joint) for joint in range(len(layout.joints))]
-    joints = [(one, other, next(joint for joint in lines[one] if joint in lines[other])) for one, other in pairs.tolist()]
+    joints = [
+        (one, other, next(joint for joint in lines[one] if joint in lines[other])) for one, other in pairs.tolist()
+    ]
     tree = joint_map(layout, layout)
-    return Pairs(np.array(joints, np.uint8), tree.order, tree.parents, np.zeros(len(lines), np.float32), np.zeros(len(pairs), np.float32))
+    return Pairs(
+        np.array(joints, np.uint8),
+        tree.order,
+        tree.parents,
+        np.zeros(len(lines), np.float32),
+        np.zeros(len(pairs), np.float32),
+    )
 
 
 @inner_kernel

@@ -45,17 +45,23 @@ class Fitted(NamedTuple):
 def _targets(stretch: Labelled, gestures: list[str]) -> Floats:
     targets = np.full((len(stretch.times), len(gestures)), -1, np.float32)
     for instance in stretch.instances:
-        targets[max(instance.point - WINDOW // 2, 0) : instance.point + WINDOW // 2, gestures.index(instance.gesture)] = 1
+        targets[
+            max(instance.point - WINDOW // 2, 0) : instance.point + WINDOW // 2, gestures.index(instance.gesture)
+        ] = 1
     return targets
 
 
 class _Blocks:
     """The features and targets of one fold after another, less the features' rough mean."""
 
-    def __init__(self, examples: Sequence[Example], gestures: list[str], features: Features, on_progress: OnProgress) -> None:
+    def __init__(
+        self, examples: Sequence[Example], gestures: list[str], features: Features, on_progress: OnProgress
+    ) -> None:
         self._examples, self._gestures, self._features, self._on_progress = examples, gestures, features, on_progress
         some = [stretch for example in examples for stretch in example.stretches]
-        self.mean = np.mean([next(features(each.poses)).mean(axis=0) for each in some[:: max(1, len(some) // 8)]], axis=0)
+        self.mean = np.mean(
+            [next(features(each.poses)).mean(axis=0) for each in some[:: max(1, len(some) // 8)]], axis=0
+        )
         self._done, self.ticks = 0, sum(len(stretch.times) for stretch in some)
 
     def of_fold(self, fold: int, stride: int = 1) -> Iterator[tuple[Floats, Floats]]:
@@ -94,12 +100,17 @@ def _solver(blocks: _Blocks, folds: int, classifier: str) -> Callable[[int | Non
                     sums[key] = Sums(part.products.copy(), part.with_targets.copy())
     solve = squared_l2 if classifier == "squared-l2" else squared_l21
     return lambda without, penalties: [
-        solve(sums[None] - sums[without] if without is not None and without in sums else sums[None], penalty) for penalty in penalties
+        solve(sums[None] - sums[without] if without is not None and without in sums else sums[None], penalty)
+        for penalty in penalties
     ]
 
 
 def fit(
-    examples: Sequence[Example], gestures: list[str], features: Features, classifier: str, on_progress: OnProgress,
+    examples: Sequence[Example],
+    gestures: list[str],
+    features: Features,
+    classifier: str,
+    on_progress: OnProgress,
     penalties: list[float] | None = None,
 ) -> Fitted:
     folds = max(example.fold for example in examples) + 1
@@ -113,12 +124,17 @@ def fit(
         weights = np.hstack([each.weights for each in fitted]).astype(np.float32)
         bias = np.concatenate([each.bias for each in fitted]) - blocks.mean @ weights
         for example in (example for example in examples if example.fold == fold):
-            outputs = [np.concatenate([block @ weights + bias for block in features(each.poses)]) for each in example.stretches]
+            outputs = [
+                np.concatenate([block @ weights + bias for block in features(each.poses)]) for each in example.stretches
+            ]
             for (penalty, beta), tally in tallies.items():
                 events = []
                 for stretch, output in zip(example.stretches, outputs, strict=True):
                     fired = decisions(np.hsplit(output, len(penalties))[penalties.index(penalty)], beta)
-                    events += [Event(gestures[fired[tick]], stretch.times[tick]) for tick in np.flatnonzero(fired != NO_GESTURE)]
+                    events += [
+                        Event(gestures[fired[tick]], stretch.times[tick])
+                        for tick in np.flatnonzero(fired != NO_GESTURE)
+                    ]
                 tally.add(example.labels, events, 0)
 
     def merit(key: tuple[float, float]) -> tuple[float, bool, float]:
@@ -129,4 +145,6 @@ def fit(
     penalty, beta = max(tallies, key=merit)
     on_progress("Fitting", 0, 1)
     final = solve(None, [penalty])[0]
-    return Fitted(Linear(final.weights, final.bias - blocks.mean @ final.weights), penalty, beta, tallies[penalty, beta])
+    return Fitted(
+        Linear(final.weights, final.bias - blocks.mean @ final.weights), penalty, beta, tallies[penalty, beta]
+    )

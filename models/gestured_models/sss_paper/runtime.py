@@ -11,7 +11,7 @@ from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import Floats, Layout
 from gestured_models.compiled import inner_kernel, kernel
 from gestured_models.dtw import Dictionary, Sweep, Template, forget, new_sweep, pack, subsequence_costs, sweep
-from gestured_models.following import NO_GESTURE, Verdict, new_verdict, Following
+from gestured_models.following import NO_GESTURE, Following, Verdict, new_verdict
 from gestured_models.joints import layout_named
 from gestured_models.linear import by_slot, score
 from gestured_models.method import Follower
@@ -84,7 +84,10 @@ def _decide_all(runs: Runs, scores: Floats, verdict: Verdict, out: NDArray[np.in
 def decisions(scores: Floats, beta: float) -> NDArray[np.int64]:
     """(ticks,) the gesture that fires, from (ticks, gestures) raw scores. For choosing β."""
     ticks, gestures = scores.shape
-    runs, out = Runs(np.full(gestures, confidence_of(beta), np.float32), np.zeros(gestures, np.int64)), np.zeros(ticks, np.int64)
+    runs, out = (
+        Runs(np.full(gestures, confidence_of(beta), np.float32), np.zeros(gestures, np.int64)),
+        np.zeros(ticks, np.int64),
+    )
     _decide_all(runs, np.ascontiguousarray(scores, np.float32), new_verdict(gestures), out)
     return out
 
@@ -97,7 +100,13 @@ def _parts(model: Model) -> tuple[Layout, Pairs, Dictionary, Floats, Floats]:
     model.require(len(values), "templates")
     dictionary = pack([Template(channel, each) for channel, each in zip(channels.tolist(), values, strict=True)])
     gestures = len(model.gestures)
-    return layout, new_pairs(layout, pairs), dictionary, model.array("weights", "<f4", gestures, len(values)), model.array("bias", "<f4", gestures)
+    return (
+        layout,
+        new_pairs(layout, pairs),
+        dictionary,
+        model.array("weights", "<f4", gestures, len(values)),
+        model.array("bias", "<f4", gestures),
+    )
 
 
 def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Follower]:
@@ -106,7 +115,9 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Follower]:
 
     def new_state() -> State:
         own = pairs._replace(depths=pairs.depths.copy(), distances=pairs.distances.copy())
-        return State(own, dictionary, new_sweep(dictionary), weights, bias, Runs(thresholds, np.zeros(len(bias), np.int64)))
+        return State(
+            own, dictionary, new_sweep(dictionary), weights, bias, Runs(thresholds, np.zeros(len(bias), np.int64))
+        )
 
     return _FOLLOWING.maker(layout, len(bias), new_state)
 

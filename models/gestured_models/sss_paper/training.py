@@ -11,7 +11,7 @@ from gestured_models.dtw import new_sweep, pack, subsequence_costs
 from gestured_models.errors import ModelError
 from gestured_models.instances import Instance, common_layout, labelled_stretches, refuse_mirrors
 from gestured_models.method import OnProgress, TrainOptions
-from gestured_models.model import Description, Model
+from gestured_models.model import Arrays, Description, Model
 from gestured_models.poses import FRAME_RATE
 from gestured_models.sss_paper.dictionary import learn_templates
 from gestured_models.sss_paper.distances import distances_of, informative_pairs, new_pairs
@@ -25,11 +25,14 @@ _BLOCK = 4096  # ticks
 
 def _window(poses: Floats, instance: Instance) -> Floats:
     """The LENGTH ticks up to the action point."""
-    return poses[np.arange(instance.point - LENGTH + 1, instance.point + 1).clip(0)]
+    return poses.take(np.arange(instance.point - LENGTH + 1, instance.point + 1), axis=0, mode="clip")
 
 
 def examples_of(recordings: Sequence[Recording], layout: Layout, folds: list[int]) -> list[Example]:
-    return [Example(list(labelled_stretches(each, layout)), each.labels or (), fold) for each, fold in zip(recordings, folds, strict=True)]
+    return [
+        Example(list(labelled_stretches(each, layout)), each.labels or (), fold)
+        for each, fold in zip(recordings, folds, strict=True)
+    ]
 
 
 def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: OnProgress) -> Model:
@@ -40,7 +43,12 @@ def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: O
     joints = informative_pairs(layout, options.joints == "upper")
     pairs = new_pairs(layout, joints)
     examples = examples_of(recordings, layout, folds.of)
-    found = [(stretch.poses, instance) for example in examples for stretch in example.stretches for instance in stretch.instances]
+    found = [
+        (stretch.poses, instance)
+        for example in examples
+        for stretch in example.stretches
+        for instance in stretch.instances
+    ]
     if not found:
         raise ModelError("nobody is tracked during any label: check their times")
     counts = Counter(instance.gesture for _, instance in found)
@@ -58,13 +66,22 @@ def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: O
     kept = np.flatnonzero((norms > 0) | (np.arange(len(norms)) == norms.argmax()))
     description = Description(
         "sss-paper",
-        tuple(expected(name, confidence_of(fitted.beta), count, fitted.scores) for name, count in sorted(counts.items())),
+        tuple(
+            expected(name, confidence_of(fitted.beta), count, fitted.scores) for name, count in sorted(counts.items())
+        ),
         tuple(layout.joints[joint] for joint in np.unique(joints)),
         FRAME_RATE,
-        {"classifier": classifier, "lambda": fitted.penalty, "beta": fitted.beta, "templates": len(kept), "pruned": len(templates) - len(kept), "validation": folds.how},
+        {
+            "classifier": classifier,
+            "lambda": fitted.penalty,
+            "beta": fitted.beta,
+            "templates": len(kept),
+            "pruned": len(templates) - len(kept),
+            "validation": folds.how,
+        },
         {"layout": layout.name},
     )
-    arrays = {
+    arrays: Arrays = {
         "pairs": joints,
         "channels": np.array([templates[index].channel for index in kept], np.int64),
         "templates": np.array([templates[index].values for index in kept], np.float32),

@@ -32,7 +32,9 @@ _PANEL = np.dtype(
 
 def build_for_windows(folder):
     for source, name in (("kinect1.c", "Kinect10.dll"), ("kinect2.c", "Kinect20.dll")):
-        subprocess.run(["x86_64-w64-mingw32-gcc", "-shared", "-O1", "-o", folder / name, HERE / source, "-lpsapi"], check=True)
+        subprocess.run(
+            ["x86_64-w64-mingw32-gcc", "-shared", "-O1", "-o", folder / name, HERE / source, "-lpsapi"], check=True
+        )
 
 
 def environment_for(folder):
@@ -43,7 +45,9 @@ def environment_for(folder):
     present = shutil.which("g++") and ctypes.util.find_library("OpenNI2") and importlib.util.find_spec("openni")
     require(present and Path("/usr/include/openni2").exists(), "g++, libopenni2-dev and the extra [nite]")
     subprocess.run(["gcc", "-shared", "-fPIC", "-O1", "-o", folder / "libNiTE2.so", HERE / "nite.c"], check=True)
-    subprocess.run(["g++", "-I/usr/include/openni2", "-o", folder / "record_oni", HERE / "record_oni.cpp", "-lOpenNI2"], check=True)
+    subprocess.run(
+        ["g++", "-I/usr/include/openni2", "-o", folder / "record_oni", HERE / "record_oni.cpp", "-lOpenNI2"], check=True
+    )
     subprocess.run([folder / "record_oni", folder / "depth.oni"], check=True, cwd=folder, capture_output=True)
     for name in DATA_FILES:
         (folder / "NiTE2" / name).parent.mkdir(parents=True, exist_ok=True)
@@ -80,7 +84,9 @@ class Rig:
         frames, deadline = [], time.monotonic() + timeout
         while len(frames) < count:
             assert time.monotonic() < deadline, driver.status
-            self["allowed"] = self["played"] + 1 if self["allowed"] <= self["played"] and not frames else self["allowed"]
+            self["allowed"] = (
+                self["played"] + 1 if self["allowed"] <= self["played"] and not frames else self["allowed"]
+            )
             if frame := driver.read(0.2):
                 frames.append(frame)
                 self["allowed"] += len(frames) < count
