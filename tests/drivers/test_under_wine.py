@@ -42,12 +42,9 @@ def test_the_drivers_and_the_daemon_on_windows(tmp_path):
         "GESTURED_WINDOWS_TESTS",
         "tests/drivers/test_sensors.py tests/drivers/test_contract.py tests/daemon/test_main_job.py",
     )
-    command = ["wine", f"{python}/python.exe", "-m", "pytest", "-q", "-p", "no:cacheprovider", *shlex.split(chosen)]
-    with (tmp_path / "output").open("wb") as output:  # not a pipe, which Wine's server would hold open
-        done = subprocess.run(
-            command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
-        )
-    said = (tmp_path / "output").read_text(errors="replace")
-    print(said)
-    assert done.returncode == 0
-    assert " passed" in said
+    command = ["wine", f"{python}/python.exe", "-m", "pytest", "-v", "-p", "no:cacheprovider", *shlex.split(chosen)]
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, cwd=ROOT, env=environment, text=True, errors="replace", **pipes) as wine:
+        said = [print(line, end="", flush=True) or line for line in wine.stdout]
+    assert wine.returncode == 0
+    assert " passed" in said[-1]
