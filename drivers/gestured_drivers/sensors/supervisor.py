@@ -53,10 +53,6 @@ class Supervised:
         cause = self._waiting
         return DriverStatus("running" if cause is None else "waiting", cause or "", self._dropped)
 
-    @property
-    def child_pid(self) -> int | None:
-        return self._child.pid if self._child else None
-
     def read(self, timeout: float) -> Frame | None:
         with self._news:
             if not self._frames and not self._outcome:

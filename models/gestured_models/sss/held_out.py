@@ -21,6 +21,7 @@ Linear = tuple[Floats, Floats]  # (classes, slots) weights, and biases
 Table = NDArray[np.int64]  # as the decoder has it
 
 _BLOCK = 8192  # ticks whose features are turned into floats at once
+_RAISE, _RAISES, _WORTH_RAISING = 0.09, 3, 0.015  # a step, how many at most, and the F that each has to gain
 _WORTH_WAITING = 2  # errors saved
 
 
@@ -79,6 +80,28 @@ def runs_of(streams: Sequence[Stream], table: Table, durations: Floats, names: S
     ]
 
 
+def _scores(streams: Sequence[Stream], table: Table, durations: Floats, names: Sequence[str]) -> Scores:
+    scores = Scores()
+    for run in runs_of(streams, table, durations, names):
+        scores.add(*run, 0)
+    return scores
+
+
+def raised(streams: Sequence[Stream], by: float) -> list[Stream]:
+    return [Stream(labels, (log_odds.astype(np.float32) + by).astype(np.float16)) for labels, log_odds in streams]
+
+
+def best_raise(streams: Sequence[Stream], table: Table, durations: Floats, names: Sequence[str]) -> float:
+    """How much to add to every phase's log-odds. That costs false events, so it has to find many more gestures."""
+    best, merit = 0.0, -1.0
+    for step in range(_RAISES + 1):
+        tried = (_scores(raised(streams, step * _RAISE), table, durations, names).span_f or 0) - step * _WORTH_RAISING
+        if tried <= merit:
+            break
+        best, merit = step * _RAISE, tried
+    return best
+
+
 def with_waiting(
     streams: Sequence[Stream], table: Table, durations: Floats, names: Sequence[str], pointed: Collection[str]
 ) -> Table:
@@ -88,9 +111,7 @@ def with_waiting(
     """
 
     def errors_of(tried: Table) -> tuple[int, Scores]:
-        scores = Scores()
-        for run in runs_of(streams, tried, durations, names):
-            scores.add(*run, 0)
+        scores = _scores(streams, tried, durations, names)
         return sum(each.labels + each.events - 2 * each.hits for each in scores.span.values()), scores
 
     if set(names) <= set(pointed):

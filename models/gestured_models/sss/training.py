@@ -12,13 +12,13 @@ from gestured_models.errors import ModelError
 from gestured_models.following import SIDES
 from gestured_models.joints import is_upper
 from gestured_models.method import OnProgress, TrainOptions
-from gestured_models.model import Description, Model
+from gestured_models.model import Arrays, Description, Gesture, Model
 from gestured_models.poses import FRAME_RATE
 from gestured_models.sss import softmax
 from gestured_models.sss.calibration import calibrate, scores_at, thresholds_for
 from gestured_models.sss.chains import Chain, sort_into_chains
 from gestured_models.sss.clips import learn_clip_map
-from gestured_models.sss.held_out import Linear, held_out_streams, runs_of, with_waiting
+from gestured_models.sss.held_out import Linear, Stream, best_raise, held_out_streams, raised, runs_of, with_waiting
 from gestured_models.sss.parameters import combined, extractor_of, quantised, template_arrays
 from gestured_models.sss.pieces import Piece, in_folds_of_performances, pieces_of
 from gestured_models.sss.recipe import Recipe
@@ -64,46 +64,46 @@ def train(
     for fold in range(folds.count + 1) if folds.count > 1 else [folds.count]:  # the last leaves nothing out
         on_progress("Fitting and cross-validating", fold, folds.count + 1)
         chosen, epochs = np.flatnonzero(samples.folds != fold), _EPOCHS * (1 if fold == folds.count else 0.5)
-        linears.append(
-            _tempered(softmax.fit(rng, space, samples.classes, chosen, 1 + durations.size, epochs, recipe), durations)
-        )
+        linear = softmax.fit(rng, space, samples.classes, chosen, 1 + durations.size, epochs, recipe)
+        linears.append(_tempered(linear, durations))
 
-    names = sorted({chain.gesture for chain in chains})
-    table = np.array(
-        [(names.index(each.gesture), _side(each, options), each.cyclic, recipe.before - 1, 0) for each in chains],
-        np.int64,
-    )
     held_out = list(held_out_streams(takes, pieces, extractor, linears[:-1]))
+    gestures, decoding, raise_by = _validated(held_out, takes, chains, durations, options, recipe)
+    slots, (weights, bias) = extractor.dictionary.slots, linears[-1]
+    bias = bias + raise_by + np.delete(weights, slots, axis=1) @ np.delete(space.mean, slots)  # lanes that only pad
+    arrays |= quantised(weights[:, slots], bias, space.mean[slots]) | decoding
+    arrays |= learn_clip_map(rng, pieces, rivals, chains, extractor, recipe)
+    arrays["typical"] = typical_performances(pieces, chains)
+    how: dict[str, str | int | float] = {"validation": folds.how, "templates": len(slots), "seed": options.seed}
+    model = Model(Description("sss", gestures, joints, FRAME_RATE, how), arrays)
+    return combined(options.base, model) if options.base else model
+
+
+def _validated(
+    held_out: Sequence[Stream],
+    takes: Sequence[Take],
+    chains: Sequence[Chain],
+    durations: Floats,
+    options: TrainOptions,
+    recipe: Recipe,
+) -> tuple[tuple[Gesture, ...], Arrays, float]:
+    """What cross-validation settles: each gesture's threshold, the decoder's arrays, and a raise of the biases."""
+    names = sorted({chain.gesture for chain in chains})
+    rows = [(names.index(each.gesture), _side(each, options), each.cyclic, recipe.before - 1, 0) for each in chains]
+    table, performances = np.array(rows, np.int64), [each for take in takes for each in take.performances]
+    raise_by = best_raise(held_out, table, durations, names)
+    held_out = raised(held_out, raise_by)
     if recipe.waiting:
-        pointed = {each.gesture for take in takes for each in take.performances if each.pointed}
-        table = with_waiting(held_out, table, durations, names, pointed)
+        table = with_waiting(held_out, table, durations, names, {each.gesture for each in performances if each.pointed})
     runs = runs_of(held_out, table, durations, names)
     calibration = calibrate(runs, names)
     thresholds = thresholds_for(runs, names, calibration)
-    scores = scores_at(runs, names, calibration, thresholds)
-
-    examples = Counter(each.gesture for take in takes for each in take.performances)
+    scores, examples = scores_at(runs, names, calibration, thresholds), Counter(each.gesture for each in performances)
     gestures = tuple(
         expected(name, round(threshold, 3), examples[name], scores, either_side=name in options.either_side)
         for name, threshold in zip(names, thresholds.tolist(), strict=True)
     )
-    slots, (weights, bias) = extractor.dictionary.slots, linears[-1]
-    padding = np.delete(weights, slots, axis=1) @ np.delete(space.mean, slots)
-    arrays |= quantised(weights[:, slots], bias + padding, space.mean[slots]) | {
-        "table": table,
-        "durations": durations,
-        "calibration": calibration,
-        "typical": typical_performances(pieces, chains),
-    }
-    arrays |= learn_clip_map(rng, pieces, rivals, chains, extractor, recipe)
-    how: dict[str, str | int | float] = {
-        "validation": folds.how,
-        "samples": len(samples.classes),
-        "templates": len(slots),
-        "seed": options.seed,
-    }
-    model = Model(Description("sss", gestures, joints, FRAME_RATE, how), arrays)
-    return combined(options.base, model) if options.base else model
+    return gestures, {"table": table, "durations": durations, "calibration": calibration}, raise_by
 
 
 def _side(chain: Chain, options: TrainOptions) -> int:

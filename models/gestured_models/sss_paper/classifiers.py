@@ -12,7 +12,8 @@ from gestured_drivers.skeleton import Floats
 Numbers = NDArray[np.float64]
 
 KEPT_WEIGHT = 0.99  # the share of all weight that the templates kept after pruning hold
-_REWEIGHTINGS = 14
+# Rounds of reweighting. Scores settle early; the weights that are bound for 0 take longer to get there.
+TO_COMPARE, TO_CONVERGE = 7, 40
 _NEGLIGIBLE = 1e-4  # of the largest template's weight
 _HINGE_STEPS = 60
 _HINGE_STIFFNESS = 0.5  # ADMM's penalty on scores that stray from the classifier's
@@ -66,7 +67,7 @@ def squared_l2(sums: Sums, penalty: float) -> Linear:
     return sums.completed(cho_solve(_factor(products, penalty), with_targets))
 
 
-def squared_l21(sums: Sums, penalty: float, kept_weight: float = KEPT_WEIGHT, rounds: int = _REWEIGHTINGS) -> Linear:
+def squared_l21(sums: Sums, penalty: float, rounds: int = TO_CONVERGE) -> Linear:
     """By ridge regression, reweighted again and again. Pruned templates have weights of exactly 0."""
     products, with_targets = sums.centred()
     weights = np.zeros_like(with_targets)
@@ -80,7 +81,7 @@ def squared_l21(sums: Sums, penalty: float, kept_weight: float = KEPT_WEIGHT, ro
             )
             norms = np.linalg.norm(weights, axis=1)
     order = np.argsort(-norms)
-    weights[order[np.searchsorted(np.cumsum(norms[order]), kept_weight * norms.sum()) + 1 :]] = 0
+    weights[order[np.searchsorted(np.cumsum(norms[order]), KEPT_WEIGHT * norms.sum()) + 1 :]] = 0
     return sums.completed(weights)
 
 

@@ -9,6 +9,7 @@ static const TapeFrame *current;
 static double seconds;
 static HANDLE event;
 
+static HRESULT query(Object *self, void *interface_id, void **out) { return *out = NULL, E_NOINTERFACE; }
 static HRESULT add_reference(Object *self) { panel->held++; return ++self->references; }
 static HRESULT release(Object *self) { panel->held--; panel->misuses += self->references < 1; return --self->references; }
 static HRESULT give(Object *object, Object **out) { add_reference(*out = object); return 0; }
@@ -68,7 +69,7 @@ static HRESULT right_hand(Object *self, int32_t *out) { *out = 4; return 0; } /*
 static HRESULT tracking_id(Object *self, uint64_t *out) { *out = 72057594037928000ULL + current->bodies[self->slot].id; return 0; }
 static HRESULT is_tracked(Object *self, uint8_t *out) { *out = current->bodies[self->slot].id != 0; return 0; }
 
-#define METHODS(...) {[1] = add_reference, [2] = release, __VA_ARGS__}
+#define METHODS(...) {[0] = query, [1] = add_reference, [2] = release, __VA_ARGS__}
 static void *sensor_methods[24] = METHODS([6] = succeed, [7] = succeed, [9] = is_available, [12] = body_source);
 static void *source_methods[16] = METHODS([8] = open_reader);
 static void *reader_methods[16] = METHODS([3] = subscribe, [5] = event_data, [6] = acquire);
