@@ -87,6 +87,16 @@ def receive(clock: Clock, time: float, positions: Floats, confidence: Floats) ->
 
 
 @inner_kernel
+def _coincide(positions: Floats, ours: NDArray[np.int64], theirs: NDArray[np.int64]) -> bool:
+    """A limb that has collapsed into one point was not seen, whatever the sensor says of it."""
+    apart = 0.0
+    for axis in range(3):
+        apart += abs(positions[ours[0], axis] - positions[theirs[0], axis])
+        apart += abs(positions[ours[1], axis] - positions[theirs[1], axis])
+    return apart == 0
+
+
+@inner_kernel
 def _place_joints(clock: Clock, positions: Floats, confidence: Floats, afresh: bool) -> None:
     """A lost joint keeps its place beside its parent; one never seen lies on its parent."""
     for joint in clock.joints.order:
@@ -97,6 +107,12 @@ def _place_joints(clock: Clock, positions: Floats, confidence: Floats, afresh: b
         elif trust < other_trust:
             one, trust = other, other_trust
         parent = clock.joints.parents[joint]
+        if (
+            parent >= 0
+            and not afresh
+            and _coincide(positions, clock.joints.sources[joint], clock.joints.sources[parent])
+        ):
+            trust = 0.0
         new = afresh or not clock.seen[joint]
         clock.seen[joint] = trust > 0 or not new
         pull = 1.0 if trust > INFERRED or new else _INFERRED_PULL

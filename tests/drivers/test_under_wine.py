@@ -29,16 +29,13 @@ def test_the_drivers_and_the_daemon_on_windows(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--target", site, ROOT], check=True
     )
-    environment = (
-        {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST", "NUMBA"))}
-        | {
-            "WINEPREFIX": f"{python}/wine",
-            "WINEDEBUG": "-all",
-            "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=;ucrtbase=n,b",  # Wine's own C runtime lacks functions that numpy uses
-            "PYTHONPATH": windows_path(site),
-            "STANDIN_DLLS": windows_path(tmp_path),
-        }
-    )
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST", "NUMBA"))} | {
+        "WINEPREFIX": f"{python}/wine",
+        "WINEDEBUG": "-all",
+        "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=;ucrtbase=n,b",  # numpy needs Microsoft's C runtime
+        "PYTHONPATH": windows_path(site),
+        "STANDIN_DLLS": windows_path(tmp_path),
+    }
     if "GESTURED_DATASETS" in environment:
         environment["GESTURED_DATASETS"] = windows_path(Path(environment["GESTURED_DATASETS"]).absolute())
     chosen = os.environ.get(

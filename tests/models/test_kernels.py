@@ -124,7 +124,7 @@ def test_the_linear_map_and_the_log_equal_numpys(seed):
 @seeded
 def test_the_decoder_equals_a_plain_hidden_markov_filter(seed):
     rng = np.random.default_rng(seed)
-    table = np.array([[gesture, 0, 0, 2, 0] for gesture in range(3)])
+    table = np.array([[gesture, 0, 0, 2] for gesture in range(3)])
     never = np.full(3, 2, np.float32)
     chains = decoder.Chains(
         table, *decoder.rates_of(rng.uniform(3, 20, (3, 5)), table), np.ones((3, 2), np.float32), never, never

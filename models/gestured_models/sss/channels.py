@@ -95,6 +95,8 @@ def _change(out: Floats, recent: Floats, which: int, now: Floats, age: int) -> N
 def measure(state: Posture, pose: Floats, age: int) -> None:
     """Takes a (15, 3) pose, `age` ticks after the body started afresh, and fills `state.vectors`."""
     v, slow = state.vectors, state.slow
+    for row in range(len(slow) if age == 0 else 0):  # or whoever was here before would leave a rounding error
+        slow[row, 0] = slow[row, 1] = slow[row, 2] = 0
     cos, sin = _heading(slow, pose, age)
     size = _bone(v[SHOULDER_LINE], pose, SHOULDER + 1, SHOULDER, cos, sin, 0.0)
     _bone(v[NOD], pose, HEAD, NECK, cos, sin, 1.0)

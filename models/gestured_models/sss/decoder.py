@@ -15,9 +15,7 @@ from gestured_drivers.skeleton import Floats
 from gestured_models.compiled import inner_kernel, kernel
 from gestured_models.following import NO_GESTURE, Verdict, new_verdict
 
-# The columns of `Chains.table`. POINT is the phase in which a chain fires. An OLDER chain was trained without
-# knowledge of those added since, which did know of it; so it is believed only as far as they claim nothing.
-GESTURE, SIDE, CYCLIC, POINT, OLDER = range(5)
+GESTURE, SIDE, CYCLIC, POINT = range(4)  # the columns of `Chains.table`; POINT is the phase in which it fires
 CERTAIN = 0.78  # the probability at which a gesture fires, at the default sensitivity
 
 # Probabilities of a tick.
@@ -35,7 +33,7 @@ _SHOWN, _STILL_SHOWN = 0.5, 0.2  # the probability from which progress is report
 
 
 class Chains(NamedTuple):
-    table: NDArray[np.int64]  # (chains, 5) a gesture of NO_GESTURE competes but never fires
+    table: NDArray[np.int64]  # (chains, 4) a gesture of NO_GESTURE competes but never fires
     leave: Floats  # (chains, phases) the probability a tick of moving on
     fade: Floats  # (chains,) the rate at which the margin forgets
     calibration: Floats  # (gestures, 2) from the margin to the log-odds of an event being right: slope, intercept
@@ -83,13 +81,10 @@ def rates_of(durations: Floats, table: NDArray[np.int64]) -> tuple[Floats, Float
 def _weigh(chains: Chains, state: Filter, afresh: bool) -> np.float32:
     """Updates the margins, and turns the log-odds into likelihoods. Returns that of background."""
     values, top, second, leader = state.likelihoods, np.float32(0), np.float32(0), NO_GESTURE - 1
-    claimed = np.float32(0)
-    for chain in range(len(values) - 1, -1, -1):  # the older chains are the first
-        best = np.float32(-np.inf)
-        for phase in range(values.shape[1]):
-            values[chain, phase] -= claimed if chains.table[chain, OLDER] else np.float32(0)
+    for chain in range(len(values)):
+        best = values[chain, 0]
+        for phase in range(1, values.shape[1]):
             best = max(best, values[chain, phase])
-        claimed = claimed if chains.table[chain, OLDER] else max(claimed, best)
         state.best[chain], gesture = best, chains.table[chain, GESTURE]
         if gesture != leader:
             second = max(second, min(top, best))

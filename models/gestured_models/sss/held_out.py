@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gestured_drivers.recording import Label
 from gestured_drivers.skeleton import Floats
 from gestured_models.poses import FRAME_RATE
-from gestured_models.scoring import Scores
+from gestured_models.scoring import Counts, Scores
 from gestured_models.sss.calibration import Candidate, Run
 from gestured_models.sss.decoder import CERTAIN, GESTURE, POINT, Chains, decoded, rates_of
 from gestured_models.sss.features import Extractor, features_of
@@ -21,7 +21,8 @@ Linear = tuple[Floats, Floats]  # (classes, slots) weights, and biases
 Table = NDArray[np.int64]  # as the decoder has it
 
 _BLOCK = 8192  # ticks whose features are turned into floats at once
-_RAISE, _RAISES, _WORTH_RAISING = 0.09, 3, 0.015  # a step, how many at most, and the F that each has to gain
+_RAISE, _RAISES = 0.09, 3  # a step of log-odds, and how many at most
+_WORTH_RAISING_ALL, _WORTH_RAISING_ONE = 0.015, 0.03  # the F that each step has to gain
 _WORTH_WAITING = 2  # errors saved
 
 
@@ -87,19 +88,24 @@ def _scores(streams: Sequence[Stream], table: Table, durations: Floats, names: S
     return scores
 
 
-def raised(streams: Sequence[Stream], by: float) -> list[Stream]:
-    return [Stream(labels, (log_odds.astype(np.float32) + by).astype(np.float16)) for labels, log_odds in streams]
+def raised(streams: Sequence[Stream], by: Floats) -> list[Stream]:
+    return [Stream(labels, (log_odds + by).astype(np.float16)) for labels, log_odds in streams]
 
 
-def best_raise(streams: Sequence[Stream], table: Table, durations: Floats, names: Sequence[str]) -> float:
-    """How much to add to every phase's log-odds. That costs false events, so it has to find many more gestures."""
-    best, merit = 0.0, -1.0
-    for step in range(_RAISES + 1):
-        tried = (_scores(raised(streams, step * _RAISE), table, durations, names).span_f or 0) - step * _WORTH_RAISING
-        if tried <= merit:
-            break
-        best, merit = step * _RAISE, tried
-    return best
+def best_raises(streams: Sequence[Stream], table: Table, durations: Floats, names: Sequence[str]) -> Floats:
+    """(chains * phases,) what to add to the log-odds. It costs false events, so it has to find many more gestures.
+
+    All gestures are raised as far as their mean gains by it, and one that gains much more is raised further.
+    """
+    steps = np.arange(_RAISES + 1)
+    tried = [_scores(raised(streams, np.array([step * _RAISE], np.float32)), table, durations, names) for step in steps]
+    shared = int(np.argmax([scores.span_f or 0 for scores in tried] - steps * _WORTH_RAISING_ALL))
+    own = []
+    for name in names:
+        counts = [scores.span.get(name, Counts()) for scores in tried]
+        worth = max(_WORTH_RAISING_ONE, 1 / max(counts[0].labels, 1))  # a single performance proves nothing
+        own.append(shared + np.argmax(([each.f for each in counts] - steps * worth)[shared:]))
+    return np.asarray(_RAISE * np.array(own)[table[:, GESTURE]].repeat(durations.shape[1]), np.float32)
 
 
 def with_waiting(
@@ -124,7 +130,10 @@ def with_waiting(
         ):
             tried = table.copy()
             tried[table[:, GESTURE] == gesture, POINT] += 1
-            if tried[:, POINT].max() == durations.shape[1] or (result := errors_of(tried))[0] > errors - _WORTH_WAITING:
+            if (
+                tried[:, POINT].max() == durations.shape[1] - 1
+                or (result := errors_of(tried))[0] > errors - _WORTH_WAITING
+            ):
                 break
             table, (errors, scores) = tried, result
     return table

@@ -13,7 +13,7 @@ from gestured_models.following import NO_GESTURE, SIDES
 from gestured_models.linear import by_slot
 from gestured_models.model import Arrays, Model
 from gestured_models.sss.channels import VECTORS
-from gestured_models.sss.decoder import CYCLIC, GESTURE, OLDER, POINT, SIDE
+from gestured_models.sss.decoder import CYCLIC, GESTURE, POINT, SIDE
 from gestured_models.sss.features import Extractor
 
 _MOST_TEMPLATES = 4000  # so that a sum of their features times their weights fits 32 bits
@@ -59,15 +59,14 @@ def extractor_of(model: Model) -> Extractor:
 def parameters_of(model: Model) -> Parameters:
     extractor, gestures = extractor_of(model), len(model.gestures)
     durations = model.array("durations", "<f4", None, None)
-    table = model.array("table", "<i8", len(durations), OLDER + 1)
+    table = model.array("table", "<i8", len(durations), 4)
     model.require(
         durations.size and durations.min() >= 1 and set(table[:, POINT].tolist()) <= set(range(durations.shape[1])),
         "phases",
     )
     model.require(set(table[:, GESTURE].tolist()) - {NO_GESTURE} == set(range(gestures)), "gestures")
     model.require(
-        set(table[:, SIDE].tolist()) <= set(range(len(SIDES)))
-        and set(table[:, [CYCLIC, OLDER]].ravel().tolist()) <= {0, 1},
+        set(table[:, SIDE].tolist()) <= set(range(len(SIDES))) and set(table[:, CYCLIC].tolist()) <= {0, 1},
         "chains",
     )
     return Parameters(
@@ -107,7 +106,6 @@ def combined(base: Model, added: Model) -> Model:
             for name in (*Parameters._fields[1:], "typical", "clip_weights", "clip_scales", "clip_bias")
         },
     }
-    arrays["table"][: len(base.arrays["table"]), OLDER] = 1
     return Model(
         msgspec.structs.replace(added.description, gestures=tuple(gestures.values()), joints=base.description.joints),
         arrays,

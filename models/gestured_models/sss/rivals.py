@@ -11,16 +11,17 @@ from gestured_drivers.skeleton import Floats
 from gestured_models.model import Model
 from gestured_models.sss.chains import Chain, mirrored_shape, shape_of, unlikeness
 from gestured_models.sss.channels import TORSO
-from gestured_models.sss.decoder import POINT
+from gestured_models.sss.decoder import GESTURE, POINT
 from gestured_models.sss.motion import AT_REST, at_ticks, mirrored
 from gestured_models.sss.pieces import BACKGROUND, Piece
 from gestured_models.sss.sampling import EVERY_FOLD
-from gestured_models.sss.takes import Performance, outline
+from gestured_models.sss.takes import Performance, Take, outline
 
 MOMENTS = 40
 _LOOKED_AT, _AVERAGED = 30, 3  # performances
 _REST = 20  # ticks before and after
-_COLLIDES = 0.6  # a rival with less unlikeness than this is the new gesture itself, and no counter-example
+_NEAR, _NEAR_COPIES = 1.0, 4  # a rival with less unlikeness than this is given that many times
+_COLLIDES = 0.4  # a rival with less unlikeness than this is the new gesture itself, and no counter-example
 
 
 def typical_performances(pieces: Sequence[Piece], chains: Sequence[Chain]) -> NDArray[np.int16]:
@@ -51,13 +52,31 @@ def typical_bones(model: Model) -> list[Floats]:
     ]
 
 
-def rivals_in(base: Model, chains: Sequence[Chain]) -> Iterator[Piece]:
-    """As background. More examples of a gesture that `base` has are no rivals of it."""
+def _rivals(base: Model, chains: Sequence[Chain]) -> Iterator[tuple[Floats, Floats]]:
+    """Each one's bones, and (chains,) its unlikeness to each. More examples of a gesture are no rivals of it."""
     shapes, names = np.array([chain.shape for chain in chains]), [*base.gestures, None]
     for bones, row, durations in zip(typical_bones(base), base.arrays["table"], base.arrays["durations"], strict=True):
         point = len(bones) * durations[: row[POINT] + 1].sum() / durations.sum()
         shape = shape_of(outline(bones, upper_only=False), Performance("", 0, point, len(bones) - 1, pointed=False))
-        apart = min(unlikeness(shapes, each).min() for each in (shape, mirrored_shape(shape)))
-        if apart > _COLLIDES and names[row[0]] not in {chain.gesture for chain in chains}:
-            padded = bones[np.arange(-_REST, len(bones) + _REST).clip(0, len(bones) - 1)]
-            yield Piece(padded, np.full((len(padded), 2), BACKGROUND), None, fold=EVERY_FOLD)
+        apart = np.minimum(unlikeness(shapes, shape), unlikeness(shapes, mirrored_shape(shape)))
+        if apart.min() > _COLLIDES and names[row[GESTURE]] not in {chain.gesture for chain in chains}:
+            yield bones, apart
+
+
+def rivals_in(base: Model, chains: Sequence[Chain]) -> Iterator[Piece]:
+    """As background."""
+    for bones, apart in _rivals(base, chains):
+        padded = bones[np.arange(-_REST, len(bones) + _REST).clip(0, len(bones) - 1)]
+        piece = Piece(padded, np.full((len(padded), 2), BACKGROUND), None, fold=EVERY_FOLD)
+        yield from [piece] * (_NEAR_COPIES if apart.min() < _NEAR else 1)
+
+
+def waiting_for_rivals(
+    table: NDArray[np.int64], base: Model, chains: Sequence[Chain], takes: Sequence[Take], before: int
+) -> NDArray[np.int64]:
+    """A gesture that is near a rival fires a phase later, so that the rival has time to show itself."""
+    near = np.any([apart < _NEAR for _, apart in _rivals(base, chains)], axis=0)
+    pointed = {each.gesture for take in takes for each in take.performances if each.pointed}
+    waiting = table.copy()
+    waiting[:, POINT] = np.maximum(table[:, POINT], before * near * [chain.gesture not in pointed for chain in chains])
+    return waiting

@@ -18,11 +18,11 @@ from gestured_models.sss import softmax
 from gestured_models.sss.calibration import calibrate, scores_at, thresholds_for
 from gestured_models.sss.chains import Chain, sort_into_chains
 from gestured_models.sss.clips import learn_clip_map
-from gestured_models.sss.held_out import Linear, Stream, best_raise, held_out_streams, raised, runs_of, with_waiting
+from gestured_models.sss.held_out import Linear, Stream, best_raises, held_out_streams, raised, runs_of, with_waiting
 from gestured_models.sss.parameters import combined, extractor_of, quantised, template_arrays
 from gestured_models.sss.pieces import Piece, in_folds_of_performances, pieces_of
 from gestured_models.sss.recipe import Recipe
-from gestured_models.sss.rivals import rivals_in, typical_performances
+from gestured_models.sss.rivals import rivals_in, typical_performances, waiting_for_rivals
 from gestured_models.sss.sampling import draw_samples
 from gestured_models.sss.takes import Take, takes_of
 from gestured_models.sss.templates import learn_templates
@@ -69,6 +69,8 @@ def train(
 
     held_out = list(held_out_streams(takes, pieces, extractor, linears[:-1]))
     gestures, decoding, raise_by = _validated(held_out, takes, chains, durations, options, recipe)
+    if options.base:
+        decoding["table"] = waiting_for_rivals(decoding["table"], options.base, chains, takes, recipe.before)
     slots, (weights, bias) = extractor.dictionary.slots, linears[-1]
     bias = bias + raise_by + np.delete(weights, slots, axis=1) @ np.delete(space.mean, slots)  # lanes that only pad
     arrays |= quantised(weights[:, slots], bias, space.mean[slots]) | decoding
@@ -86,15 +88,15 @@ def _validated(
     durations: Floats,
     options: TrainOptions,
     recipe: Recipe,
-) -> tuple[tuple[Gesture, ...], Arrays, float]:
+) -> tuple[tuple[Gesture, ...], Arrays, Floats]:
     """What cross-validation settles: each gesture's threshold, the decoder's arrays, and a raise of the biases."""
     names = sorted({chain.gesture for chain in chains})
-    rows = [(names.index(each.gesture), _side(each, options), each.cyclic, recipe.before - 1, 0) for each in chains]
+    rows = [(names.index(each.gesture), _side(each, options), each.cyclic, recipe.before - 1) for each in chains]
     table, performances = np.array(rows, np.int64), [each for take in takes for each in take.performances]
-    raise_by = best_raise(held_out, table, durations, names)
-    held_out = raised(held_out, raise_by)
     if recipe.waiting:
         table = with_waiting(held_out, table, durations, names, {each.gesture for each in performances if each.pointed})
+    raise_by = best_raises(held_out, table, durations, names)
+    held_out = raised(held_out, raise_by)
     runs = runs_of(held_out, table, durations, names)
     calibration = calibrate(runs, names)
     thresholds = thresholds_for(runs, names, calibration)
