@@ -35,7 +35,8 @@ from tests.drivers.standins.rig import (
 )
 from tests.support import changed, gestured, mirrored, together, until
 
-# benchmarks/endurance.py runs these tests at their full length.
+# benchmarks/sensors.py runs these tests at their full length.
+pytestmark = pytest.mark.timeout(900)
 FRAMES, CYCLES = (100_000, 50) if os.environ.get("GESTURED_ENDURANCE") else (6000, 3)
 PAIR = together(perform(["wave"]), perform(["kick", "clap"], seed=1))
 
@@ -104,7 +105,6 @@ def test_many_frames_leak_neither_memory_nor_references(name, make_rig):
     assert rig["misuses"] == 0
 
 
-@pytest.mark.timeout(900)
 @each_sensor
 def test_it_recovers_from_unplugs_hangs_and_crashes(name, make_rig):
     rig = make_rig(name, PAIR)

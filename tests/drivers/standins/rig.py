@@ -100,7 +100,8 @@ class Rig:
         def pace():
             began, first = time.monotonic(), self["played"]
             for count in range(1, ENDLESS):
-                if stop.wait(max(began + count / fps - time.monotonic(), 0)):
+                time.sleep(max(began + count / fps - time.monotonic(), 0))
+                if stop.is_set():
                     return
                 self["allowed"] = min(first + count, self["played"] + 2)
 
