@@ -34,7 +34,8 @@ def headlines(scores: Scores) -> list[tuple[str, str]]:
         ("Median delay", scores.delay, f"{1000 * (scores.delay or 0):.0f} ms"),
         ("False events an hour", scores.false_events_per_hour, f"{scores.false_events_per_hour or 0:.1f}"),
     ]
-    return [(name, text) for name, value, text in figures if value is not None]
+    totals = zip(("False events in all", "Misses"), map(str, _errors(scores)), strict=True)
+    return [*((name, text) for name, value, text in figures if value is not None), *totals]
 
 
 def gesture_rows(scores: Scores) -> list[Sequence[object]]:
@@ -86,7 +87,7 @@ def _trade_off(trials: Sequence[Trial]) -> str:
     names = ["yours", *(f"{each:g}" for each in SENSITIVITIES)]
     points = [_errors(scores_of(trials, index)) for index in range(len(names))]
     most_false, most_missed = (max(1, *values) for values in zip(*points, strict=True))
-    places = [(70 + 860 * false / most_false, 270 - 240 * missed / most_missed) for false, missed in points]
+    places = [(70 + 780 * false / most_false, 270 - 240 * missed / most_missed) for false, missed in points]
     line = " ".join(f"{x:.0f},{y:.0f}" for x, y in sorted(places, key=lambda place: (place[0], place[1])))
     named: dict[tuple[float, float], list[str]] = {}
     for place, name in zip(places, names, strict=True):
@@ -100,7 +101,7 @@ def _trade_off(trials: Sequence[Trial]) -> str:
         f'<path class="axis" fill="none" d="M70 20V270H950"/><text x="62" y="34" text-anchor="end">{most_missed}</text>'
         f'<text x="62" y="150" text-anchor="end">misses</text><text x="62" y="286" text-anchor="end">0</text>'
         f'<text x="500" y="292" text-anchor="middle">false events</text>'
-        f'<text x="930" y="292" text-anchor="middle">{most_false}</text>'
+        f'<text x="850" y="292" text-anchor="middle">{most_false}</text>'
     )
     table = _table(
         [

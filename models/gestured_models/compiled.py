@@ -49,6 +49,10 @@ def inner_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False, no_cpython_wrapper=True)
 
 
+def is_cached(function: Callable[..., Any]) -> bool:
+    return any(_CACHE.glob(f"*/*.{function.__name__}-*.nbi"))
+
+
 def kernel_for(owner: str, function: Function, *, inner: bool = False, **names: object) -> Function:
     """A copy of a plain function, with these global names bound, compiled and cached under a name of its own."""
     copy = FunctionType(function.__code__, {**function.__globals__, **names}, f"{function.__name__}_{owner}")

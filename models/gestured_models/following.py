@@ -1,5 +1,6 @@
 """The compiled loop that follows one body. A method supplies its state, and what happens at each tick."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -7,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import Floats, Layout, Seconds
-from gestured_models.compiled import Box, kernel_for
+from gestured_models.compiled import Box, is_cached, kernel_for
 from gestured_models.errors import ModelError
 from gestured_models.joints import joint_map
 from gestured_models.method import Firing, Follower, Side
 from gestured_models.poses import FRAME_RATE, LONG_GAP, clock_for, receive, tick
+
+log = logging.getLogger(__name__)
 
 SIDES: tuple[Side | None, ...] = (None, "left", "right", "both")
 NO_GESTURE = -1
@@ -95,6 +98,9 @@ class Following:
 
     def maker(self, wanted: Layout, gestures: int, new_state: Callable[[], Any]) -> Callable[[Layout], Follower]:
         """Of followers that read the joints of `wanted`."""
+
+        if not is_cached(self._advance):
+            log.info("Compiling the recogniser for this machine. That takes some seconds, and happens only once.")
 
         def new_follower(sensor: Layout) -> Follower:
             verdict, fired = new_verdict(gestures), np.zeros((_MOST_TICKS, 4))

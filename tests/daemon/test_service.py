@@ -110,6 +110,18 @@ def test_a_replaced_model_is_loaded_without_losing_a_frame_and_a_bad_one_is_not(
     assert all(2.5 < later - earlier < 3.4 for earlier, later in pairwise(kicks))
 
 
+def test_only_the_first_start_compiles_and_it_says_so(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    logs = []
+    for _ in range(2):
+        with Daemon(*SYNTHETIC) as daemon:
+            logs.append(
+                (daemon.log[0].split()[0], sorted((path, path.stat().st_mtime) for path in tmp_path.rglob("*.nbc")))
+            )
+    assert [word for word, _ in logs] == ["Compiling", "Publishing"]
+    assert logs[0][1] == logs[1][1] != []
+
+
 def test_a_second_daemon_says_who_is_in_the_way():
     with Daemon(*SYNTHETIC) as daemon:
         assert f"another gestured (process {daemon.process.pid}, driver synthetic)" in refused(

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from itertools import combinations_with_replacement, pairwise
 
 import numba
 import numpy as np
@@ -16,6 +17,7 @@ from gestured_models.following import new_verdict
 from gestured_models.linear import score
 from gestured_models.poses import stretches
 from gestured_models.sss import channels, decoder
+from gestured_models.sss.clips import in_order
 from gestured_models.sss.features import compress
 from gestured_models.sss_paper.distances import distances_of, informative_pairs, new_pairs
 from tests.models import naive
@@ -119,6 +121,16 @@ def test_the_linear_map_and_the_log_equal_numpys(seed):
     )
     np.testing.assert_allclose(features / 32, np.log2(costs + 0.1) - 0.06, atol=0.065)
     np.testing.assert_array_equal(sums, weights.astype(int) @ features)
+
+
+@seeded
+def test_the_vote_of_the_phases_equals_a_search_over_every_cut(seed):
+    gains = np.random.default_rng(seed).normal(size=(7, 1, 3))
+    cuts = combinations_with_replacement(range(8), 4)
+    plain = max(
+        sum(gains[first:stop, 0, phase].sum() for phase, (first, stop) in enumerate(pairwise(cut))) for cut in cuts
+    )
+    assert in_order(gains)[0] == pytest.approx(plain)
 
 
 @seeded

@@ -14,7 +14,6 @@ pytestmark = pytest.mark.usefixtures("datasets")
 
 def test_the_default_method_on_new_people():
     scores = scored(train(data("msrc12", "1,5,9,13")), data("msrc12", "3,7") + everyday("odd"))
-    print(scores.span_f, scores.point_f, scores.delay, scores.false_events_per_hour)
     assert scores.span_f > 0.85
     assert scores.point_f > 0.65
     assert scores.delay <= 0.1
@@ -29,7 +28,6 @@ def test_three_examples_of_ones_own():
 
 def test_the_starter_on_another_sensor_and_on_everyday_activity(starter):
     scores = scored(starter, [each for each in renamed(data("msr_action3d", "odd")) if each.labels] + everyday("odd"))
-    print(scores.span_f, scores.false_events_per_hour)
     assert scores.span_f > 0.62
     assert scores.false_events_per_hour < 20
 
@@ -37,5 +35,4 @@ def test_the_starter_on_another_sensor_and_on_everyday_activity(starter):
 @pytest.mark.parametrize(("method", "floor"), [("sss", 0.78), ("sss-paper", 0.6), ("action-graphs", 0.45)])
 def test_each_method_on_mixed_sequences(method, floor):
     taught, tested = by_people(data("precog", "odd"), (1, 3, 5, 7))
-    print(f := scored(train(taught, TrainOptions(method)), tested).span_f)
-    assert f > floor
+    assert scored(train(taught, TrainOptions(method)), tested).span_f > floor

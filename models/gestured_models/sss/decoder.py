@@ -2,7 +2,7 @@
 
 All gestures compete for one unit of probability. A gesture fires when most of that has reached its action
 point. What fired is then marked as spent: it runs on to the chain's end and cannot fire again, so a
-performance gives one event, and a repeat has to come through the first phase again.
+performance gives one event, and a repeat has to come through the early phases again.
 """
 
 import math
@@ -28,7 +28,7 @@ _FLOOR = 0.06  # of a tick's likelihoods, against the best one: no single tick c
 _CYCLIC_BEFORE, _CYCLIC_AFTER = 0.35, 0.7
 _RIVALS_KEPT = 0.7  # when one fires, so that a longer gesture with the same beginning still can
 _TINY = 1e-20  # keeps denormals, which are slow, out of the filter
-_MARGIN_LIMIT = 1.5
+_MARGIN_LIMIT, _MEMORY = 1.5, 0.7  # of a tick's margin; and the share of a gesture over which those are averaged
 _SHOWN, _STILL_SHOWN = 0.5, 0.2  # the probability from which progress is reported, and down to which it then is
 
 
@@ -72,9 +72,9 @@ def rates_of(durations: Floats, table: NDArray[np.int64]) -> tuple[Floats, Float
     """`Chains.leave` and `Chains.fade`, from (chains, phases) usual ticks."""
     leave = np.minimum(1 / durations, 0.7).astype(np.float32)
     leave[:, -1] *= _LINGER
-    return leave, np.minimum(1 / (0.7 * durations.cumsum(axis=1)[np.arange(len(table)), table[:, POINT]]), 1).astype(
-        np.float32
-    )
+    return leave, np.minimum(
+        1 / (_MEMORY * durations.cumsum(axis=1)[np.arange(len(table)), table[:, POINT]]), 1
+    ).astype(np.float32)
 
 
 @inner_kernel
@@ -121,27 +121,17 @@ def _predict_and_update(chains: Chains, state: Filter, background_likelihood: np
         returning += leave[chain, last] * (fresh[chain, last] + spent[chain, last])
     total = state.background[0] = (background + returning) * (background_likelihood + _FLOOR)
     for chain in range(len(leave)):
-        # What flows into each phase from the one before and, with a skip, from the one before that.
-        entering, again = (
-            _ENTER * ready,
-            0 if chains.table[chain, CYCLIC] else _REPEAT * _past(spent, chain, chains.table[chain, POINT] + 1),
-        )
-        flow, far, flow_aged, far_aged, flow_spent, far_spent = (
-            entering + again,
-            entering * _LATE_ENTRY + again / 2,
-            0.0,
-            0.0,
-            0.0,
-            0.0,
-        )
+        again = 0 if chains.table[chain, CYCLIC] else _REPEAT * _past(spent, chain, chains.table[chain, POINT] + 1)
+        # `flow` enters a phase from the one before it; `far` will enter the next one, having skipped this.
+        flow, far = _ENTER * ready + again, _ENTER * ready * _LATE_ENTRY + again / 2
+        flow_aged = far_aged = flow_spent = far_spent = 0.0
         for phase in range(last + 1):
             go, likelihood = leave[chain, phase], state.likelihoods[chain, phase]
             was, was_aged, was_spent = fresh[chain, phase], aged[chain, phase], spent[chain, phase]
             seen = max(likelihood, _CYCLIC_BEFORE * state.best[chain] if phase else 0.0) + _FLOOR
             now = (was * (1 - go) + flow) * seen + _TINY
-            now_spent = (was_spent * (1 - go) + flow_spent) * (
-                max(likelihood, _CYCLIC_AFTER * state.best[chain]) + _FLOOR
-            ) + _TINY
+            seen_spent = max(likelihood, _CYCLIC_AFTER * state.best[chain]) + _FLOOR
+            now_spent = (was_spent * (1 - go) + flow_spent) * seen_spent + _TINY
             fresh[chain, phase], spent[chain, phase] = now, now_spent
             aged[chain, phase] = (was_aged * (1 - go) + flow_aged) * seen + now
             total += now + now_spent
@@ -181,13 +171,13 @@ def _judge(chains: Chains, state: Filter, verdict: Verdict) -> int:
         chain, score, progress = int(reached[gesture, 2]), 0.0, 0.0
         if reached[gesture, 1] > 0.01:
             age = _past(state.aged, chain, 0) / _past(state.fresh, chain, 0)
-            confidence = 1 / (
-                1 + math.exp(-chains.calibration[gesture, 0] * state.margins[chain] - chains.calibration[gesture, 1])
-            )
+            log_odds = chains.calibration[gesture, 0] * state.margins[chain] + chains.calibration[gesture, 1]
+            confidence = 1 / (1 + math.exp(-log_odds))
             arrived = reached[gesture, 0] / chains.certain[gesture]
             score = confidence if arrived >= 1 else min(confidence, chains.thresholds[gesture]) * arrived
             if reached[gesture, 1] > (_STILL_SHOWN if verdict.progress[gesture] else _SHOWN):
-                progress = min(0.7 * min(0.7 * age * chains.fade[chain], 1) + 0.3 * min(arrived, 1), 0.99)
+                elapsed = min(_MEMORY * age * chains.fade[chain], 1)  # of the usual ticks to the point
+                progress = min(0.7 * elapsed + 0.3 * min(arrived, 1), 0.99)
             if arrived >= 1 and confidence >= chains.thresholds[gesture]:
                 fired, progress = gesture, 0.0
                 verdict.details[0], verdict.details[1], verdict.details[2] = confidence, chains.table[chain, SIDE], age

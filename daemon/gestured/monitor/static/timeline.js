@@ -7,7 +7,7 @@ const TICKS = [0.1, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 14400];
 const GRIP = 7; // pixels
 
 export const clock = (seconds) => `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(1).padStart(4, "0")}`;
-const hueOf = (name) => [...name].reduce((hue, letter) => (hue * 47 + letter.codePointAt(0)) % 360, 7);
+const hueOf = (name) => [...name].reduce((hue, letter) => (hue * 31 + 137 * letter.codePointAt(0)) % 359, 7);
 const endOf = (item) => item.end ?? item.time;
 
 export class Timeline {
