@@ -112,7 +112,7 @@ def on_clips():
 
 
 def without_each_part():
-    heading("MSR-Action3D, 10 splits: mean", "Published, 252 splits", "Ours")
+    heading("MSR-Action3D, 5 splits: mean", "Published, 252 splits", "Ours")
     variants = [("Without part clustering", 73.08, {"threshold": 0})]
     for count, published in enumerate((81.51, 84.88, 87.05, 82.31, 79.78)):
         lags = [1, *range(5, 5 * count + 1, 5)]
@@ -121,7 +121,7 @@ def without_each_part():
         show(
             name,
             str(published),
-            accuracies(on_each_core(partial(answers, **design), sample_of_splits(10)))[:, -1].mean(),
+            accuracies(on_each_core(partial(answers, **design), sample_of_splits(5)))[:, -1].mean(),
         )
 
 

@@ -12,8 +12,7 @@ from gestured_drivers.skeleton import Floats
 Numbers = NDArray[np.float64]
 
 KEPT_WEIGHT = 0.99  # the share of all weight that the templates kept after pruning hold
-# Rounds of reweighting. Scores settle early; the weights that are bound for 0 take longer to get there.
-TO_COMPARE, TO_CONVERGE = 7, 40
+_REWEIGHTINGS = 14
 _NEGLIGIBLE = 1e-4  # of the largest template's weight
 _HINGE_STEPS = 60
 _HINGE_STIFFNESS = 0.5  # ADMM's penalty on scores that stray from the classifier's
@@ -67,12 +66,12 @@ def squared_l2(sums: Sums, penalty: float) -> Linear:
     return sums.completed(cho_solve(_factor(products, penalty), with_targets))
 
 
-def squared_l21(sums: Sums, penalty: float, rounds: int = TO_CONVERGE) -> Linear:
+def squared_l21(sums: Sums, penalty: float) -> Linear:
     """By ridge regression, reweighted again and again. Pruned templates have weights of exactly 0."""
     products, with_targets = sums.centred()
     weights = np.zeros_like(with_targets)
     norms = np.full(len(weights), 0.01)
-    for _ in range(rounds):
+    for _ in range(_REWEIGHTINGS):
         live = np.flatnonzero(norms > _NEGLIGIBLE * norms.max())
         if len(live):
             weights[:] = 0

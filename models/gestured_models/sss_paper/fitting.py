@@ -12,8 +12,6 @@ from gestured_models.instances import Labelled
 from gestured_models.method import OnProgress
 from gestured_models.scoring import Scores
 from gestured_models.sss_paper.classifiers import (
-    TO_COMPARE,
-    TO_CONVERGE,
     Linear,
     Sums,
     hinge_l2,
@@ -109,9 +107,7 @@ def _solver(blocks: _Blocks, folds: int, classifier: str) -> Callable[[int | Non
 
     def solve(without: int | None, penalties: list[float]) -> list[Linear]:
         own = sums[None] - sums[without] if without is not None and without in sums else sums[None]
-        if classifier == "squared-l2":
-            return [squared_l2(own, penalty) for penalty in penalties]
-        return [squared_l21(own, penalty, TO_CONVERGE if without is None else TO_COMPARE) for penalty in penalties]
+        return [(squared_l2 if classifier == "squared-l2" else squared_l21)(own, each) for each in penalties]
 
     return solve
 
