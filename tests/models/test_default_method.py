@@ -50,7 +50,8 @@ def test_the_starter_is_small_and_knows_each_of_its_gestures_on_either_side(star
         assert [(each.gesture, each.side) for each in events] == [
             (move, "both" if move in ("clap", "wave_both", "bend") else side) for move in STARTER_MOVES
         ]
-        assert [each.start for each in events] == pytest.approx([label.start for label in performed.labels], abs=0.6)
+        for event, label in zip(events, performed.labels, strict=True):
+            assert -0.1 < (event.start - label.start) / (label.end - label.start) < 0.4
 
 
 def test_a_long_wave_and_a_held_pose_fire_once(starter, mine):
