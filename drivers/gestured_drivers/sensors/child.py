@@ -1,4 +1,4 @@
-"""The process in which a vendor library runs: `python -m gestured_drivers.sensors.child NAME SETTINGS`."""
+"""The process in which a vendor library runs: `python -m gestured_drivers.sensors.child NAME SETTINGS PIPE`."""
 
 import os
 import signal
@@ -17,6 +17,7 @@ from gestured_drivers.driver import DriverSettings
 from gestured_drivers.errors import DriverUnavailableError
 from gestured_drivers.lifeline import on_end_of_input
 from gestured_drivers.sensors.reports import Ended, Reading, Report, Seen, SensorFault, Unavailable, Waiting, send
+from gestured_drivers.sensors.spawning import parent_pipe
 from gestured_drivers.skeleton import FARTHEST, Floats
 
 _GRACE = 0.4  # seconds that the library gets to shut down once the daemon has gone
@@ -81,8 +82,7 @@ def _leave(stop: threading.Event) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the daemon, which then stops this
-    pipe, stop = os.fdopen(os.dup(1), "wb"), threading.Event()
-    os.dup2(2, 1)  # vendor libraries print to stdout
+    pipe, stop = parent_pipe(), threading.Event()
     on_end_of_input(lambda: _leave(stop))
     settings = msgspec.json.decode(sys.argv[2], type=DriverSettings)
     try:

@@ -15,9 +15,12 @@ from gestured_drivers.driver import DriverSettings, DriverStatus, EndOfStream, S
 from gestured_drivers.errors import DriverUnavailableError
 from gestured_drivers.numbering import BodyNumbers
 from gestured_drivers.sensors.reports import Ended, Report, Seen, Unavailable, received
+from gestured_drivers.sensors.spawning import spawn
 from gestured_drivers.skeleton import Body, Frame, HandState, Layout
 
 log = logging.getLogger(__name__)
+
+_STDERR = 2
 
 # All in seconds.
 _START_LIMIT = 20.0  # for Python and the library to load, and the sensor to open
@@ -85,17 +88,16 @@ class Supervised:
 
     def _run_child(self) -> bool:
         command = [sys.executable, "-P", "-m", f"{__package__}.child", self.name, self._settings]
-        chatter = None if log.isEnabledFor(logging.DEBUG) else subprocess.DEVNULL  # it would repeat at each retry
+        chatter = _STDERR if log.isEnabledFor(logging.DEBUG) else subprocess.DEVNULL  # it would repeat at each retry
         with self._news:
             if self._closing.is_set():
                 return False
             self._deadline = time.monotonic() + _START_LIMIT
-            child = self._child = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=chatter
-            )
+            child, reports = spawn(command, chatter)
+            self._child = child
         gave_frames = False
-        with child:
-            for report in received(child.stdout) if child.stdout else ():
+        with child, reports:
+            for report in received(reports):
                 gave_frames = gave_frames or isinstance(report, Seen)
                 # A sensor that is slow to give its first frame gets more time at each further attempt.
                 patience = 1 if gave_frames else 2 ** min(max(self._hung_starts - 1, 0), 3)
