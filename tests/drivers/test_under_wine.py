@@ -1,6 +1,7 @@
 """Runs tests in a Windows Python under Wine: the two Kinect SDK drivers, and the whole daemon with numba."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -47,4 +48,4 @@ def test_the_drivers_and_the_daemon_on_windows(tmp_path):
     with subprocess.Popen(command, cwd=ROOT, env=environment, text=True, errors="replace", **pipes) as wine:
         said = [print(line, end="", flush=True) or line for line in wine.stdout]
     assert wine.returncode == 0
-    assert " passed" in said[-1]
+    assert any(re.match(r"=+ \d+ passed", line) for line in said)  # Wine may have more to say as it stops
