@@ -12,6 +12,7 @@ from gestured_drivers.recording import Label, Recording
 from gestured_drivers.skeleton import INFERRED, LOST, NITE
 from gestured_models.method import TrainOptions
 from gestured_models.model_file import STARTER
+from gestured_models.scoring import match
 from gestured_models.sss.everyday import everyday
 from gestured_models.sss.motion import poses_of
 from gestured_models.training import train
@@ -54,6 +55,7 @@ def test_the_starter_knows_each_of_its_gestures_on_either_side(starter, move, si
     performed = perform(STARTER_MOVES)
     label = performed.labels[STARTER_MOVES.index(move)]
     events = Recognizer(starter).run(performed if side == "right" else mirrored(performed))
+    assert len(match(performed.labels, events)) == len(events)
     (event,) = [each for each in events if label.start <= each.time <= label.end + 1]
     assert (event.gesture, event.side) == (move, "both" if move in ("clap", "wave_both", "bend") else side)
     assert -0.1 < (event.start - label.start) / (label.end - label.start) < 0.4

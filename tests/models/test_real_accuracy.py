@@ -1,6 +1,4 @@
-"""Guards against regressions on small real subsets, of training people. The floors are a few points below what is
-measured; benchmarks/ has the figures themselves.
-"""
+"""Guards against regressions on small real subsets, of training people. benchmarks/ has the figures themselves."""
 
 import pytest
 
