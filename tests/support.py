@@ -80,7 +80,7 @@ def together(*recordings):
 
 
 def mirrored(recording):
-    frames = (replace(frame, bodies=tuple(body.mirrored(frame.layout) for body in frame.bodies)) for frame in recording)
+    frames = (frame.mirrored() for frame in recording)
     return replace(Recording.of_frames(recording.layout, frames), labels=recording.labels)
 
 

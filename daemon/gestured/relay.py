@@ -44,8 +44,7 @@ class Relay:
             event = self._backlog.popleft()
             stale = self._backlog and self._backlog[-1].received - event.received > _STALE
             if not stale and (frame := self._stream.frame(event)):
-                bodies = (body.mirrored(frame.layout) for body in frame.bodies) if self._mirror else frame.bodies
-                return Frame(frame.time, frame.layout, tuple(bodies))
+                return frame.mirrored() if self._mirror else frame
             self._dropped += 1
         return None
 

@@ -21,8 +21,7 @@ class ModelWatcher:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._stamp = self._look()
-        self.path = self._stamp[0]
-        self.recognizer = Recognizer(load_model(self.path), config.sensitivity, config.gestures)
+        self.recognizer = Recognizer(load_model(self._stamp[0]), config.sensitivity, config.gestures)
         self._asked = False
         self._closing = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()

@@ -146,10 +146,14 @@ def _pose(paths: dict[str, Numbers]) -> Numbers:
     return np.stack([joints[name] for name in KINECT2.joints], axis=1)
 
 
-def perform(moves: Sequence[str], *, seed: int = 0, pause: float = 1.5, x: float = 0.0) -> Recording:
-    """A labelled recording of the moves, with `pause` seconds of standing around each, `x` metres to the side."""
+def check_moves(moves: Sequence[str]) -> None:
     if unknown := [move for move in moves if move not in MOVES]:
         raise InputError(f"the synthetic performer knows no {unknown[0]!r}: choose from {', '.join(MOVES)}")
+
+
+def perform(moves: Sequence[str], *, seed: int = 0, pause: float = 1.5, x: float = 0.0) -> Recording:
+    """A labelled recording of the moves, with `pause` seconds of standing around each, `x` metres to the side."""
+    check_moves(moves)
     rng = np.random.default_rng(seed)
     poses, labels, frames = [], [], 0
     for move in moves or [""]:

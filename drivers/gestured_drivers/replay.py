@@ -29,10 +29,7 @@ def _frames(paths: list[Path], settings: DriverSettings) -> Generator[Frame, Non
                 if offset is None and latest:
                     offset = latest.time + _BREAK
                     yield Frame(latest.time + _BREAK / 2, latest.layout, ())
-                bodies = (
-                    tuple(body.mirrored(frame.layout) for body in frame.bodies) if settings.mirror else frame.bodies
-                )
-                latest = Frame(frame.time + (offset or 0.0), frame.layout, bodies)
-                yield latest
+                latest = Frame(frame.time + (offset or 0.0), frame.layout, frame.bodies)
+                yield latest.mirrored() if settings.mirror else latest
         if not settings.loop or latest is None:
             return

@@ -115,3 +115,6 @@ class Frame:
     time: float  # seconds since the stream's first frame
     layout: Layout
     bodies: tuple[Body, ...]
+
+    def mirrored(self) -> "Frame":
+        return Frame(self.time, self.layout, tuple(body.mirrored(self.layout) for body in self.bodies))

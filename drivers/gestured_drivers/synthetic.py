@@ -6,7 +6,7 @@ from itertools import count, cycle
 
 from gestured_drivers.driver import Driver, DriverSettings
 from gestured_drivers.pacing import Paced
-from gestured_drivers.performer import FPS, STARTER_MOVES, perform
+from gestured_drivers.performer import FPS, STARTER_MOVES, check_moves, perform
 from gestured_drivers.skeleton import KINECT2, Body, Frame
 
 _SPACING = 1.1  # metres between people
@@ -25,7 +25,8 @@ def _frames(routines: tuple[str, ...]) -> Generator[Frame, None, None]:
 def _person(routine: str, place: int, crowd: int) -> Iterator[Body]:
     turn = 3 * place % len(STARTER_MOVES)
     moves = [*STARTER_MOVES[turn:], *STARTER_MOVES[:turn]] if routine == "all" else routine.replace(",", " ").split()
-    perform(moves := [] if routine == "none" else moves)  # refuses an unknown move at once
+    moves = [] if routine == "none" else moves
+    check_moves(moves)  # now, not when its turn comes
     for seed, move in enumerate(cycle([[move] for move in moves] or [[]])):
         for frame in perform(move, seed=seed * crowd + place, x=(place - (crowd - 1) / 2) * _SPACING):
             yield replace(frame.bodies[0], id=place + 1)

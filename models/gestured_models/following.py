@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from gestured_drivers.skeleton import Floats, Layout, Seconds
 from gestured_models.compiled import Box, is_cached, kernel_for
 from gestured_models.errors import ModelError
-from gestured_models.joints import joint_map
 from gestured_models.method import Firing, Follower, Side
-from gestured_models.poses import FRAME_RATE, LONG_GAP, clock_for, receive, tick
+from gestured_models.poses import FRAME_RATE, LONG_GAP, new_clock, receive, tick
 
 log = logging.getLogger(__name__)
 
@@ -104,7 +103,7 @@ class Following:
 
         def new_follower(sensor: Layout) -> Follower:
             verdict, fired = new_verdict(gestures), np.zeros((_MOST_TICKS, 4))
-            contents = clock_for(joint_map(wanted, sensor)), new_state(), verdict, fired, len(sensor.joints)
+            contents = new_clock(wanted, sensor), new_state(), verdict, fired, len(sensor.joints)
             return _Follower(self._advance, self._boxed(contents), verdict, fired)
 
         return new_follower

@@ -38,10 +38,7 @@ _TIME, _OWED, _AGE = range(3)
 
 
 def new_clock(wanted: Layout, sensor: Layout) -> Clock:
-    return clock_for(joint_map(wanted, sensor))
-
-
-def clock_for(joints: JointMap) -> Clock:
+    joints = joint_map(wanted, sensor)
     earlier, latest, pose, offsets = np.zeros((4, len(joints.order), 3), np.float32)
     timing = np.array([-np.inf, 0.0, 0.0])
     return Clock(joints, timing, earlier, latest, pose, np.zeros(len(joints.order), np.bool_), offsets)

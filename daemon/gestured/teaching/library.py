@@ -166,7 +166,7 @@ class Library:
         on_progress: OnProgress,
     ) -> Outcome:
         self.add(name, [*takes, *filter(None, [ordinary])], either_side=either_side)
-        warnings = self.collisions(name, takes) if name != BACKGROUND else []
+        warnings = self.collisions(name, takes)
         return Outcome(self.retrain(on_progress), warnings)
 
     def _choices(self) -> _Choices:

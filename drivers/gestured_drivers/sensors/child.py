@@ -49,8 +49,7 @@ class Leveller:
 def _seen(reading: Reading, level: Leveller, mirror: bool) -> Seen:
     level.follow(reading.up)
     bodies: list[tuple[int, bytes, bytes, int, int]] = []
-    for body in reading.frame.bodies:
-        body = body.mirrored(reading.frame.layout) if mirror else body
+    for body in (reading.frame.mirrored() if mirror else reading.frame).bodies:
         known = np.abs(body.positions).sum(axis=1) < FARTHEST  # the SDKs give NaN and infinity at times
         positions = level(np.where(known[:, None], body.positions, np.float32(0)))
         bodies.append(
