@@ -133,11 +133,11 @@ def targets():
                 100 * scored(own, [each for each in others if each.tracks]).span_f,
             )
     taught, others = (kard + precog for kard, precog in zip(odd_and_even("kard"), odd_and_even("precog"), strict=True))
-    recipe = train(train_starter.training_set(taught), train_starter.OPTIONS)
+    recipe = scored(train(train_starter.training_set(taught), train_starter.OPTIONS), train_starter.renamed(others))
     show(
         "Starter recipe, odd against even KARD and PRECOG people: span F",
         "≥ 93",
-        100 * scored(recipe, train_starter.renamed(others)).span_f,
+        100 * recipe.span_f,
     )
     shipped = scored(
         load_model(), [each for each in train_starter.renamed(data("msr_action3d", "even")) if each.labels] + everyday()
@@ -154,7 +154,7 @@ def targets():
     show("Training 10 gestures × 3 examples, s", "≤ 10", timed_training(ten)[1])
     show("Training on half of MSRC-12: s; GB", "≤ 180; ≤ 3", f"{seconds:.0f}; {memory:.1f}")
     heading("Starter gesture", "Span F, unseen KARD and PRECOG people", "Span F, MSR-Action3D")
-    for name, counts in sorted(scored(recipe, train_starter.renamed(others)).span.items()):
+    for name, counts in sorted(recipe.span.items()):
         show(name, 100 * counts.f, 100 * shipped.span[name].f)
 
 

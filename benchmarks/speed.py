@@ -232,6 +232,9 @@ def commands():
 
 if __name__ == "__main__":
     WORK.mkdir(exist_ok=True)
+    if sys.argv[1:] != ["narrow"]:  # which times the models of the run that starts it
+        for stale in WORK.glob("*.model"):
+            stale.unlink()
     parts = {"kernels": kernels, "step": step, "files": files, "commands": commands, "live": latency.main}
     for part in sys.argv[1:] or parts:
         {**parts, "narrow": narrow}[part]()
