@@ -8,18 +8,25 @@ import os
 import tempfile
 from contextlib import closing
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from benchmarks.protocols import data, everyday, heading, on_each_core, scored, show
+from gestured import Recognizer, load_model
 from gestured.teaching.lesson import Lesson
 from gestured.teaching.library import Library
 from gestured_drivers.driver import DriverSettings, EndOfStream
 from gestured_drivers.files.datasets import MSRC12_GESTURES
 from gestured_drivers.registry import open_driver
+from gestured_models.method import TrainOptions
 from gestured_models.scoring import Counts
+from gestured_models.training import train
+from scripts.train_starter import renamed
+from tests.support import names
 
 PEOPLE = ("2", "4", "6", "8")
+NEAR_THE_STARTER = ("hammer", "hand_catch", "draw_circle", "side_boxing", "tennis_swing")  # of MSR-Action3D
 
 
 def taught_by(job):
@@ -48,7 +55,35 @@ def taught_by(job):
     return counts.recall, counts.precision, scores.false_events_per_hour
 
 
-if __name__ == "__main__":
+def beside_the_starter(job):
+    """Teaches one action from two clips. Counts: the third clip found; the person's starter clips right before,
+    and of those still right.
+    """
+    clips = data("msr_action3d", job[0])
+    own = [
+        replace(each, labels=(replace(each.labels[0], gesture="mine"),))
+        for each in clips
+        if each.labels[0].gesture == job[1]
+    ]
+    if len(own) < 3:
+        return np.zeros(4, int)
+    starter, others = load_model(), [each for each in renamed(clips) if each.labels]
+    model = train(own[:2], TrainOptions(base=starter))
+
+    def right(recognizer, tested):
+        return [each for each in tested if names(recognizer.fresh().run(each)) == [each.labels[0].gesture]]
+
+    before = right(Recognizer(starter), others)
+    return np.array([1, len(right(Recognizer(model), own[2:3])), len(before), len(right(Recognizer(model), before))])
+
+
+def neighbours():
+    taught, found, before, after = sum(on_each_core(beside_the_starter, list(product(PEOPLE, NEAR_THE_STARTER))))
+    heading("Gestures taught", "Found", "Starter clips right before", "Still right, %")
+    show(taught, found, before, 100 * after / before)
+
+
+def lessons():
     jobs = [(person, gesture) for person in PEOPLE for gesture in MSRC12_GESTURES]
     results = {job: result for job, result in zip(jobs, on_each_core(taught_by, jobs), strict=True) if result}
     table = np.array(list(results.values()))
@@ -74,3 +109,8 @@ if __name__ == "__main__":
             if row[0] < 0.9
         ),
     )
+
+
+if __name__ == "__main__":
+    lessons()
+    neighbours()

@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.protocols import by_people, cut_after, data, everyday, scored
+from benchmarks.teaching import beside_the_starter
 from gestured_models.method import TrainOptions
 from gestured_models.training import train
 from scripts.train_starter import renamed
@@ -28,6 +29,13 @@ def test_the_starter_on_another_sensor_and_on_everyday_activity(starter):
     scores = scored(starter, [each for each in renamed(data("msr_action3d", "odd")) if each.labels] + everyday("odd"))
     assert scores.span_f > 0.62
     assert scores.false_events_per_hour < 20
+
+
+def test_teaching_on_another_sensor_leaves_the_starter_gestures_working():
+    jobs = [("1", "draw_circle"), ("3", "tennis_swing"), ("5", "hand_catch")]
+    taught, found, before, after = sum(map(beside_the_starter, jobs))
+    assert (taught, found > 1) == (3, True)
+    assert after > 0.85 * before > 30
 
 
 @pytest.mark.parametrize(("method", "floor"), [("sss", 0.78), ("sss-paper", 0.6), ("action-graphs", 0.45)])

@@ -19,6 +19,8 @@ _BRISK_LEAD = 30  # ticks; a gesture that is shown more slowly than this gets qu
 _HURRY = 0.8  # how much of the way to that lead, at most, on a log scale
 _PAUSES = 0.2  # the share of copies that stop for a moment
 _LEAD_IN = 45  # ticks of the performance before, in a copy that follows one
+_TAKES_PART = 0.5  # the share of a gesture's movement from which a limb belongs to it
+_RAISED = 0.18  # metres by which an arm's bone has left its place, when it no longer matters how the arm hung
 _BLEND = 6  # ticks in which one performance fades into the next
 
 _LOOSENESS = np.full((len(AT_REST), 1), 0.13, np.float32)  # radians by which each bone's direction varies
@@ -91,12 +93,29 @@ def restaged(rng: Generator, piece: Piece, performance: Performance, chain: Chai
     under_way *= 1 - _ramp(len(ticks), max(performance.point + 3, performance.end - 8), performance.end + 8)
     shares = chain.limb_shares
     for arm, share in zip(ARMS, shares, strict=False):
-        idle = share < 0.5 and rng.random() < 0.7
+        idle = share < _TAKES_PART and rng.random() < 0.7
         bones[:, arm] = stance[:, arm] + (0 if idle else under_way) * (bones[:, arm] - stance[:, arm])
     if shares[len(ARMS) :].max() < 0.6 and rng.random() < 0.7:
         others = [*TRUNK, TORSO, *LEGS[0], *LEGS[1]]
         bones[:, others] = AT_REST[others] + 0.6 * rng.random() * (bones[:, others] - AT_REST[others])
     return replace(piece, bones=bones, classes=np.where((ticks >= start)[:, None], piece.classes, UNTAUGHT))
+
+
+def grafted(bones: Floats, host: Piece, chain: Chain) -> Floats:
+    """Someone else's movement, on the body of the person in `host`, who is performing `chain`.
+
+    A counter-example that differs in stance or sensor too teaches the classifier who is there, not what they do.
+    """
+    own = np.flatnonzero(host.classes[:, 0] != UNTAUGHT)
+    body = at_ticks(host.bones, np.linspace(own[0], own[-1], len(bones)))
+    for part, share in zip((*LIMBS, [*TRUNK, TORSO]), chain.limb_shares, strict=True):
+        rest, moved = body[0, part], bones[:, part] - bones[0, part]
+        away = np.linalg.norm(moved, axis=2).max(axis=1)[:, None, None]
+        if part not in ARMS:
+            body[:, part] = (rest if share > _TAKES_PART else body[:, part]) + moved
+        elif share > _TAKES_PART or away.max() > _RAISED:
+            body[:, part] = bones[:, part] + (1 - away / _RAISED).clip(0) * (rest - bones[0, part])
+    return body
 
 
 def spliced(rng: Generator, piece: Piece, performance: Performance, other: Piece, earlier: Performance) -> Piece:

@@ -1,6 +1,7 @@
 """Draws the classifier's training samples: ticks of varied copies of the pieces, and of everyday movement."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain as in_turn
 from itertools import product
 from typing import NamedTuple
@@ -24,6 +25,7 @@ _MOST_SAMPLES = 150_000  # drawn from a thousand performances; a single one give
 _BACKGROUND_SHARE = 0.3  # of the samples that come from recordings
 _EVERYDAY_TICKS, _EVERYDAY_KEPT = 360, 0.15
 _MOST_COPIES = 150
+_GRAFTED = 0.8  # the share of a borrowed piece's copies that is done on the body of someone in the recordings
 
 
 class Samples(NamedTuple):
@@ -81,6 +83,9 @@ def _copies(
                 ]
                 if earlier.chain != performance.chain or not chains[earlier.chain].cyclic:  # two waves at once are one
                     varied = augment.spliced(rng, piece, performance, other, earlier)
+            elif piece.borrowed and luck < _GRAFTED:
+                host, done = performed[rng.integers(len(performed))]
+                varied = replace(piece, bones=augment.grafted(piece.bones, host, chains[done.chain]))
             lead = performance.point - performance.start if performance and not performance.pointed else 0
             bones, classes = augment.retimed(
                 rng, mirrored(varied.bones) if mirror else varied.bones, varied.classes[:, mirror], lead, recipe

@@ -33,6 +33,9 @@ RECIPE = Recipe()
 _EPOCHS = 8  # half as many for a fold
 _GAIN = 6.0  # the odds by which a phase is favoured over background; more gives fewer misses and more false events
 _TEMPER = 0.18  # neighbouring ticks say much the same, so each counts for only this much
+# Tempered log-odds taken off gestures that are added to a model. They come from the very people and sensor that they
+# will be used with, so they would otherwise outshout the model's own.
+_DEFERENCE = 0.25
 _USUAL_PHASE = 12  # ticks of a phase whose gain is just that
 
 
@@ -65,7 +68,7 @@ def train(
         on_progress("Fitting and cross-validating", fold, folds.count + 1)
         chosen, epochs = np.flatnonzero(samples.folds != fold), _EPOCHS * (1 if fold == folds.count else 0.5)
         linear = softmax.fit(rng, space, samples.classes, chosen, 1 + durations.size, epochs, recipe)
-        linears.append(_tempered(linear, durations))
+        linears.append(_tempered(linear, durations, _DEFERENCE if options.base else 0))
 
     held_out = list(held_out_streams(takes, pieces, extractor, linears[:-1]))
     gestures, decoding, raise_by = _validated(held_out, takes, chains, durations, options, recipe)
@@ -138,7 +141,7 @@ def _durations(pieces: Sequence[Piece], chains: Sequence[Chain], recipe: Recipe)
     return (ticks / np.maximum(visits, 1)).clip(2).astype(np.float32).reshape(len(chains), -1)
 
 
-def _tempered(linear: Linear, durations: Floats) -> Linear:
+def _tempered(linear: Linear, durations: Floats, less: float) -> Linear:
     """As the decoder takes them. A short phase has few ticks in which to make its case, so each counts more."""
     gain = np.log(_GAIN * (_USUAL_PHASE / durations.ravel()) ** 0.7)
-    return np.float32(_TEMPER) * linear[0], (_TEMPER * (linear[1] + gain)).astype(np.float32)
+    return np.float32(_TEMPER) * linear[0], (_TEMPER * (linear[1] + gain) - less).astype(np.float32)
