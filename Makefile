@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/gestured demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -12,6 +12,11 @@ from tests.drivers.standins.rig import Rig, environment_for
 from tests.support import require
 
 
+def pytest_collection_modifyitems(items):
+    """The run under Wine takes as long as all the rest, which a second worker gets on with meanwhile."""
+    items.sort(key=lambda item: item.path.name != "test_under_wine.py")
+
+
 @pytest.fixture(scope="session")
 def datasets():
     """The folder of the published data sets."""
