@@ -4,10 +4,11 @@ import csv
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,7 +23,7 @@ TOTAL = re.compile("(grand )?totals?|sum|mean|average", re.I)  # a spreadsheet's
 _WORDS = {"nottracked": 0.0, "not_tracked": 0.0, "inferred": 1.0, "tracked": 2.0, "false": 0.0, "true": 2.0}
 
 
-class Line(NamedTuple):
+class Line(msgspec.Struct, gc=False):
     number: int  # from 1
     text: str
 
@@ -30,9 +31,7 @@ class Line(NamedTuple):
 def lines_of(path: Path) -> Iterator[Line]:
     """The lines that hold more than separators."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for number in count(1):
-            if not (text := file.readline(MAX_LINE)):
-                return
+        for number, text in enumerate(iter(partial(file.readline, MAX_LINE), ""), 1):
             if len(text) == MAX_LINE:
                 raise InputError(f"line {number} has over {MAX_LINE:,} characters, so this is no table")
             if text.strip(' \t\n,;|"\x1a\xa0'):

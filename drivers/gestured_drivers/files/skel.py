@@ -20,7 +20,7 @@ MAGIC = b"\x89gestured-skel\n"
 VERSION = 1
 OPENING = MAGIC + bytes([VERSION])
 _CHUNK_HEAD = struct.Struct("<III")  # the payload's length, that length's CRC-32, the payload's CRC-32
-_PART = 6000  # frames
+_PART = 1500  # frames; a replay holds a few parts at a time
 
 
 class _Track(msgspec.Struct, array_like=True):

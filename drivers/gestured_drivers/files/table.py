@@ -82,16 +82,15 @@ class _Reader:
         values[:, wanted < 0] = np.nan
         joints = len(columns.layout.joints)
         positions = values[..., : 3 * joints].reshape(rows, len(wanted), joints, 3)
-        hands = [
-            [_HAND_STATES.get(cell.lower().replace("_", ""), 0) for cell in texts.get(side, [""] * rows)]
-            for side in ("left", "right")
-        ]
+        hands = np.zeros((rows, 2), np.uint8)
+        for hand, side in enumerate(("left", "right") if columns.hands else ()):
+            hands[:, hand] = [_HAND_STATES.get(cell.lower().replace("_", ""), 0) for cell in texts[side]]
         return _Rows(
             self._times(texts, [line.number for line in cells.lines[: rows * step : step]]),
             texts.get("who", []),
             self._metres(positions),
             confidence_of(values[..., 3 * joints :], columns.bodies[0].graded),
-            np.array(hands, np.uint8).T,
+            hands,
         )
 
     def _times(self, texts: dict[str, list[str]], lines: list[int]) -> Seconds:
@@ -106,16 +105,23 @@ class _Reader:
         return (counts - (self._first_count or 0)) / (self._hints.fps or USUAL_FPS)
 
     def _metres(self, positions: Numbers) -> Floats:
-        layout = self._columns.layout
-        sample = np.concatenate(list(np.moveaxis(positions, 1, 0)))
-        if self._factors is None and anatomy.upper_arm(layout, sample) > 0:
-            self._factors = anatomy.to_sdk_axes(layout, sample, self._hints.unit or self._columns.unit)
-            if self._columns.who is None and anatomy.jumps_about(layout, sample):
-                raise InputError(
-                    "its rows show several people in turn: add a header with a column `body` that says who is who"
-                )
+        if self._factors is None:
+            self._factors = self._factors_of(np.concatenate(list(np.moveaxis(positions, 1, 0))))
+        as_they_are = self._factors is None or (self._factors == 1).all()
         with np.errstate(over="ignore"):
-            return (positions if self._factors is None else positions * self._factors).astype(np.float32)
+            return (positions if as_they_are else positions * self._factors).astype(np.float32)
+
+    def _factors_of(self, sample: Numbers) -> Numbers | None:
+        """None until someone is there."""
+        layout = self._columns.layout
+        if not anatomy.upper_arm(layout, sample) > 0:
+            return None
+        factors = anatomy.to_sdk_axes(layout, sample, self._hints.unit or self._columns.unit)
+        if self._columns.who is None and anatomy.jumps_about(layout, sample):
+            raise InputError(
+                "its rows show several people in turn: add a header with a column `body` that says who is who"
+            )
+        return factors
 
 
 def _side_by_side(columns: Columns, rows: _Rows) -> Recording:

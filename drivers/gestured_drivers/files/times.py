@@ -67,8 +67,11 @@ class TimeColumn:
         if not cells:
             return np.zeros(0)
         clock = number(cells[0]) is None
-        read = clock_seconds if clock else number
-        values = np.array([math.nan if (value := read(cell)) is None else value for cell in cells])
+        try:
+            values = np.array(cells, np.float64)
+        except ValueError:
+            read = clock_seconds if clock else number
+            values = np.array([math.nan if (value := read(cell)) is None else value for cell in cells])
         if len(bad := np.flatnonzero(~(np.abs(values) < 1e20))):
             raise InputError(
                 f"line {lines[bad[0]]} has {cells[bad[0]][:40]!r} for its time: "

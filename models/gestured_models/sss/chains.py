@@ -14,7 +14,7 @@ from gestured_models.sss.recipe import Recipe
 from gestured_models.sss.takes import Performance, Take, outline
 
 UNKNOWN = -1  # as a chain: too like a gesture to be taught as background, too unlike to be taught as one
-NO_GESTURE = -2
+AS_BACKGROUND = -2  # as a chain: plainly no gesture
 
 _OPPOSITE = [1, 0, 3, 2, 5, 4, 6, 7]  # of an outline's vectors
 _ALIKE = 0.75  # two shapes count as one if they differ by less than this share of their movement
@@ -31,7 +31,7 @@ _ENOUGH_VOTES = 30
 class Chain:
     gesture: str
     side: Side
-    mirror: int  # the chain that its mirror image belongs to, or UNKNOWN or NO_GESTURE
+    mirror: int  # the chain that its mirror image belongs to, or UNKNOWN or AS_BACKGROUND
     lead: float  # usual ticks from the start to the point
     shape: Floats  # its typical performance
     cyclic: bool  # one performance goes through the same move several times, as a wave does
@@ -149,7 +149,7 @@ def _chains_of(
         for index, side in enumerate(kept):
             mirror = first + (style + 1) * len(kept) - 1 - index
             if len(kept) == 1 and side != "both":
-                mirror = UNKNOWN if unlikeness(typical, mirrored_shape(typical)) < _ONE_SIDED else NO_GESTURE
+                mirror = UNKNOWN if unlikeness(typical, mirrored_shape(typical)) < _ONE_SIDED else AS_BACKGROUND
             shape = mirrored_shape(typical) if side == "left" else typical
             chains.append(
                 Chain(own[0].performance.gesture, side, mirror, lead, shape, 2 * sum(votes) >= max(len(votes), 1))
@@ -195,7 +195,7 @@ def _with_mirrors(chains: list[Chain]) -> list[Chain]:
     nearest = apart.argmin(axis=1)
     paired = []
     for index, (chain, other) in enumerate(zip(chains, nearest.tolist(), strict=True)):
-        alike = chain.mirror == NO_GESTURE and apart[index, other] < _ALIKE
-        mutual = nearest[other] == index and chains[other].mirror == NO_GESTURE
+        alike = chain.mirror == AS_BACKGROUND and apart[index, other] < _ALIKE
+        mutual = nearest[other] == index and chains[other].mirror == AS_BACKGROUND
         paired.append(replace(chain, mirror=other if mutual else UNKNOWN) if alike else chain)
     return paired

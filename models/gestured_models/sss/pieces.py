@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import Floats
-from gestured_models.sss.chains import NO_GESTURE, UNKNOWN, Chain
+from gestured_models.sss.chains import AS_BACKGROUND, UNKNOWN, Chain
 from gestured_models.sss.recipe import Recipe
 from gestured_models.sss.takes import Performance, Take
 
@@ -49,7 +49,7 @@ def classes_of(take: Take, chains: Sequence[Chain], recipe: Recipe) -> Classes:
     known = [each for each in take.performances if each.chain != UNKNOWN]
     for mirror in (0, 1):
         for performance in take.performances:
-            no_gesture = mirror and performance.chain != UNKNOWN and chains[performance.chain].mirror == NO_GESTURE
+            no_gesture = mirror and performance.chain != UNKNOWN and chains[performance.chain].mirror == AS_BACKGROUND
             mark(mirror, performance.start, performance.end + 1, BACKGROUND if no_gesture else UNTAUGHT)
         # Where performances overlap, the phases that lead up to a point win over those after another.
         for wanted in (range(recipe.before, phases), range(recipe.before)):
