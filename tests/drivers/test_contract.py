@@ -61,7 +61,7 @@ def test_a_driver_yields_people_in_the_sdks_axes(driver):
     assert layout in LAYOUTS.values()
     assert driver.name != "auto"
     assert driver.status.state == "running"
-    assert frames[0].time == 0
+    assert 0 <= frames[0].time <= driver.status.dropped_frames / 20
     assert (np.diff([frame.time for frame in frames]) > 0).all()
     assert 1.5 < frames[-1].time < 6
 

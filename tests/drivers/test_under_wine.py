@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
-@pytest.mark.timeout(1800)
+@pytest.mark.timeout(1800 if os.environ.get("GESTURED_ENDURANCE") else 600)
 def test_the_drivers_and_the_daemon_on_windows(tmp_path):
     python = os.environ.get("GESTURED_WINDOWS_PYTHON")
     tools = shutil.which("wine") and shutil.which("x86_64-w64-mingw32-gcc")
@@ -43,9 +44,18 @@ def test_the_drivers_and_the_daemon_on_windows(tmp_path):
         "GESTURED_WINDOWS_TESTS",
         "tests/drivers/test_sensors.py tests/drivers/test_contract.py tests/daemon/test_main_job.py",
     )
-    command = ["wine", f"{python}/python.exe", "-m", "pytest", "-v", "-p", "no:cacheprovider", *shlex.split(chosen)]
+    command = ["wine", f"{python}/python.exe", "-m", "pytest", "--durations=9", "-p", "no:cacheprovider", *shlex.split(chosen)]
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, cwd=ROOT, env=environment, text=True, errors="replace", **pipes) as wine:
-        said = [print(line, end="", flush=True) or line for line in wine.stdout]
+    with (
+        subprocess.Popen(command, cwd=ROOT, env=environment, text=True, errors="replace", **pipes) as wine,
+        ThreadPoolExecutor(1) as reader,
+    ):
+        said = reader.submit(wine.stdout.read)
+        try:
+            wine.wait()
+        finally:
+            # If a test kills a process while that starts another, the other stays suspended and holds the pipe open.
+            subprocess.run(["wineserver", "--kill"], env=environment)
+            print(said.result())
     assert wine.returncode == 0
-    assert any(re.match(r"=+ \d+ passed", line) for line in said)  # Wine may have more to say as it stops
+    assert re.search(r"^=+ \d+ passed", said.result(), re.M)
