@@ -133,7 +133,7 @@ def targets():
                 100 * scored(own, [each for each in others if each.tracks]).span_f,
             )
     taught, others = (kard + precog for kard, precog in zip(odd_and_even("kard"), odd_and_even("precog"), strict=True))
-    recipe = scored(train(train_starter.training_set(taught), train_starter.OPTIONS), train_starter.renamed(others))
+    recipe = scored(train_starter.trained(taught), train_starter.renamed(others))
     show(
         "Starter recipe, odd against even KARD and PRECOG people: span F",
         "≥ 93",
@@ -183,7 +183,7 @@ def ablated(changes):
     changes = dict(changes)
     options, recipe = TrainOptions(seed=changes.pop("seed", 0)), Recipe(**changes)
 
-    def trained(recordings, options=options):
+    def trained(recordings):
         return training.train([each for each in recordings if each.tracks], options, lambda *_: None, recipe)
 
     taught, tested = by_people(data("msrc12", "odd"), range(1, 31, 4))
@@ -191,10 +191,7 @@ def ablated(changes):
     for people in ((1, 5, 9), (3, 7, 11)):
         taught, tested = by_people(data("precog", "odd"), people)
         scored(trained(taught), tested, precog)
-    starter = trained(
-        train_starter.training_set(data("kard", "odd") + data("precog", "odd")),
-        replace(train_starter.OPTIONS, seed=options.seed),
-    )
+    starter = train_starter.trained(data("kard", "odd") + data("precog", "odd"), recipe=recipe, seed=options.seed)
     other = scored(
         starter, [each for each in train_starter.renamed(data("msr_action3d", "odd")) if each.labels] + everyday("odd")
     )

@@ -1,4 +1,4 @@
-"""Trains the starter model on KARD and PRECOG: GESTURED_DATASETS=DIR python scripts/train_starter.py"""
+"""Trains the starter model on KARD and PRECOG: GESTURED_DATASETS=DIR python -m scripts.train_starter"""
 
 import os
 from dataclasses import replace
@@ -12,7 +12,9 @@ from gestured_drivers.files.corpus import find_recordings
 from gestured_models.method import TrainOptions
 from gestured_models.model import Model
 from gestured_models.model_file import STARTER, save_model
-from gestured_models.training import train
+from gestured_models.sss.recipe import Recipe
+from gestured_models.sss.training import train
+from scripts.starter_variants import variants_of
 
 # From the names in KARD, PRECOG and MSR-Action3D. Their other actions are background.
 NAMES = {
@@ -27,7 +29,7 @@ NAMES = {
     **{name: name for name in ("draw_x", "draw_tick", "bend")},
 }
 NEITHER = {"catch_cap", "toss_paper"}  # too near a throw to be taught as background
-OPTIONS = TrainOptions(either_side=frozenset(NAMES.values()))
+THOROUGH = Recipe(samples=600_000)  # with the usual number, its accuracy on another sensor is a matter of luck
 CREDIT = "KARD (Gaglio, Lo Re and Morana; CC BY 4.0) and PRECOG (David Jardim; MIT)"
 
 
@@ -44,35 +46,16 @@ def renamed(recordings):
     ]
 
 
-def _drawn_from_the_other_side(clip):
-    """The same hand, with its sideways movement reversed."""
-    (track,) = clip.tracks
-    positions = track.positions.copy()
-    shoulder = positions[:, clip.layout.side("Shoulder", "Right"), 0]
-    hand = positions[:, clip.layout.side("Hand", "Right"), 0] - shoulder
-    raised = positions[:, clip.layout.side("Hand", "Right"), 2] - positions[:, clip.layout.side("Shoulder", "Right"), 2]
-    share = (raised / raised.min() * 2).clip(0, 1)  # an arm that hangs stays where it is
-    for part, reach in (("Elbow", 0.4), ("Hand", 1.0)):
-        positions[:, clip.layout.side(part, "Right"), 0] -= 2 * reach * share * hand
-    return replace(clip, tracks=(replace(track, positions=positions),))
-
-
-def training_set(recordings):
-    """Most of KARD's people begin an X at the top left, so each X is also given from the top right."""
-    recordings = renamed(recordings)
-    return recordings + [
-        _drawn_from_the_other_side(each)
-        for each in recordings
-        if each.clip and each.labels and each.labels[0].gesture == "draw_x"
-    ]
+def trained(recordings, on_progress=lambda *_: None, recipe=THOROUGH, seed=0):
+    recordings = [each for each in renamed(recordings) if each.tracks]
+    options = TrainOptions(either_side=frozenset(NAMES.values()), seed=seed)
+    return train([*recordings, *variants_of(recordings)], options, on_progress, recipe)
 
 
 if __name__ == "__main__":
     folder = Path(os.environ["GESTURED_DATASETS"])
     with progress_bar() as show:
-        model = train(
-            training_set(entry.read() for entry in find_recordings([folder / "kard", folder / "precog"])), OPTIONS, show
-        )
+        model = trained((entry.read() for entry in find_recordings([folder / "kard", folder / "precog"])), show)
     described = msgspec.structs.replace(model.description, training={"data": CREDIT, **model.description.training})
     save_model(Model(described, model.arrays), STARTER)
     print(quality_table(described.gestures))

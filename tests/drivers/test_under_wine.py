@@ -44,7 +44,16 @@ def test_the_drivers_and_the_daemon_on_windows(tmp_path):
         "GESTURED_WINDOWS_TESTS",
         "tests/drivers/test_sensors.py tests/drivers/test_contract.py tests/daemon/test_main_job.py",
     )
-    command = ["wine", f"{python}/python.exe", "-m", "pytest", "--durations=9", "-p", "no:cacheprovider", *shlex.split(chosen)]
+    command = [
+        "wine",
+        f"{python}/python.exe",
+        "-m",
+        "pytest",
+        "--durations=9",
+        "-p",
+        "no:cacheprovider",
+        *shlex.split(chosen),
+    ]
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with (
         subprocess.Popen(command, cwd=ROOT, env=environment, text=True, errors="replace", **pipes) as wine,

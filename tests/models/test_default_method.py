@@ -49,9 +49,7 @@ def test_the_starter_is_small_and_has_the_gestures_of_the_demo(starter):
 
 @pytest.mark.parametrize("side", ["right", "left"])
 @pytest.mark.parametrize("move", STARTER_MOVES)
-def test_the_starter_knows_each_of_its_gestures_on_either_side(starter, move, side, request):
-    if (move, side) == ("draw_x", "left"):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="the starter misses this left-handed X"))
+def test_the_starter_knows_each_of_its_gestures_on_either_side(starter, move, side):
     performed = perform(STARTER_MOVES)
     label = performed.labels[STARTER_MOVES.index(move)]
     events = Recognizer(starter).run(performed if side == "right" else mirrored(performed))
@@ -59,6 +57,12 @@ def test_the_starter_knows_each_of_its_gestures_on_either_side(starter, move, si
     (event,) = [each for each in events if label.start <= each.time <= label.end + 1]
     assert (event.gesture, event.side) == (move, "both" if move in ("clap", "wave_both", "bend") else side)
     assert -0.1 < (event.start - label.start) / (label.end - label.start) < 0.4
+
+
+def test_a_taught_gesture_claims_none_of_the_starter_ones(starter):
+    model = train([perform(["salute"] * 3, pause=3)], TrainOptions(base=starter))
+    moves = [*STARTER_MOVES, "salute"]
+    assert names(Recognizer(model).run(perform(moves, seed=5))) == moves
 
 
 def test_a_long_wave_and_a_held_pose_fire_once(starter, mine):

@@ -27,7 +27,7 @@ def test_three_examples_of_ones_own():
 
 def test_the_starter_on_another_sensor_and_on_everyday_activity(starter):
     scores = scored(starter, [each for each in renamed(data("msr_action3d", "odd")) if each.labels] + everyday("odd"))
-    assert scores.span_f > 0.62
+    assert scores.span_f > 0.78
     assert scores.false_events_per_hour < 20
 
 

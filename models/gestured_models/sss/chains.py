@@ -22,6 +22,8 @@ _ONE_SIDED = 0.95  # from this unlikeness on, a gesture's mirror image is plainl
 _MINORITY = 0.04  # the share of examples from which a second side is meant, and no slip of the labels
 _PLAINLY = 0.5  # the log of how much nearer it is to one side's shape than to the other's
 _LEAST_OF_A_STYLE = 4  # performances
+_SIDEWAYS = 0.3  # the share of a gesture's movement from which its sideways part is looked at alone
+_OPPOSED = 1.5  # how much more unlike two styles have to be in that part
 _MOMENTS = 12
 _SHORTEST_CYCLE, _LONGEST_CYCLE_SEARCH = 8, 300  # ticks
 _ENOUGH_VOTES = 30
@@ -106,21 +108,29 @@ def _sides(shapes: Floats, either_side: bool) -> list[Side]:
 
 def _styles(shapes: Floats, recipe: Recipe) -> NDArray[np.int64]:
     """(performances,) 0 or 1: people draw an X from the left or from the right, and one class cannot be both."""
+    second, sideways = _two_ways(shapes, recipe.styles), shapes * np.array([1, 0, 0], np.float32)
+    # Raising the arm, which they all do, can hide that they go opposite ways.
+    if not second.any() and _size(_movement(sideways)).mean() > _SIDEWAYS * _size(_movement(shapes)).mean():
+        second = _two_ways(sideways, _OPPOSED * recipe.styles)
+    return second.astype(np.int64)
+
+
+def _two_ways(shapes: Floats, least: float) -> NDArray[np.bool_]:
+    """(performances,) those of a second cluster, if its unlikeness to the first is more than `least`."""
     moves = _movement(shapes).reshape(len(shapes), -1)
     moves = moves / (np.linalg.norm(moves, axis=1, keepdims=True) + 1e-6)
     centred = moves - moves.mean(axis=0)
     second = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1] > 0
     for _ in range(5):
         if min(second.sum(), (~second).sum()) < max(_LEAST_OF_A_STYLE, _MINORITY * len(shapes)):
-            return np.zeros(len(shapes), np.int64)
+            return np.zeros(len(shapes), np.bool_)
         second = np.linalg.norm(moves - moves[second].mean(axis=0), axis=1) < np.linalg.norm(
             moves - moves[~second].mean(axis=0), axis=1
         )
     distinct = (
-        0 < second.sum() < len(second)
-        and unlikeness(shapes[second].mean(axis=0), shapes[~second].mean(axis=0)) > recipe.styles
+        0 < second.sum() < len(second) and unlikeness(shapes[second].mean(axis=0), shapes[~second].mean(axis=0)) > least
     )
-    return np.asarray(second & distinct, np.int64)
+    return np.asarray(second & distinct)
 
 
 class _Example(NamedTuple):
@@ -151,9 +161,7 @@ def _chains_of(
             if len(kept) == 1 and side != "both":
                 mirror = UNKNOWN if unlikeness(typical, mirrored_shape(typical)) < _ONE_SIDED else AS_BACKGROUND
             shape = mirrored_shape(typical) if side == "left" else typical
-            chains.append(
-                Chain(own[0].performance.gesture, side, mirror, lead, shape, 2 * sum(votes) >= max(len(votes), 1))
-            )
+            chains.append(Chain(own[0].performance.gesture, side, mirror, lead, shape, 3 * sum(votes) > len(votes)))
     return chains, [
         first + style * len(kept) + kept.index(side) if side in kept else UNKNOWN
         for side, style in zip(sides, styles.tolist(), strict=True)

@@ -10,6 +10,7 @@ class Recipe:
     templates: tuple[tuple[int, int], ...] = ((6, 16), (18, 60))  # rows, and the ticks of movement that they span
     clusters: int = 6  # templates of each length for each channel
     without: tuple[int, ...] = ()  # vectors of `channels` that get no templates
+    samples: int = 150_000  # drawn from a thousand performances; a single one gives a fifth as many
     everyday: float = 0.25  # the share of samples that is made-up everyday movement
     mirror: bool = True
     tempo: float = 0.27  # the standard deviation of its log

@@ -21,7 +21,6 @@ from gestured_models.sss.pieces import BACKGROUND, Classes, Piece
 from gestured_models.sss.recipe import Recipe
 
 EVERY_FOLD = -1
-_MOST_SAMPLES = 150_000  # drawn from a thousand performances; a single one gives a fifth as many
 _BACKGROUND_SHARE = 0.3  # of the samples that come from recordings
 _EVERYDAY_TICKS, _EVERYDAY_KEPT = 360, 0.15
 _MOST_COPIES = 150
@@ -103,7 +102,7 @@ def draw_samples(
     on_progress: OnProgress,
 ) -> Samples:
     performances = sum(piece.performance is not None for piece in pieces)
-    wanted = int(_MOST_SAMPLES * min(1, 0.2 + performances / 1000))
+    wanted = int(recipe.samples * min(1, 0.2 + performances / 1000))
     copies = in_turn(
         _everyday(rng, wanted * recipe.everyday, recipe),
         _copies(rng, pieces, chains, wanted * (1 - recipe.everyday), recipe),
