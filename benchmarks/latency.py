@@ -9,6 +9,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -18,7 +19,10 @@ import zmq
 
 from benchmarks.peers import times
 from benchmarks.protocols import heading, show
+from gestured import subscribe
 from gestured.testing import Daemon
+from gestured_drivers.files import write_recording
+from gestured_drivers.performer import STARTER_MOVES, perform
 from tests.support import GESTURED, resident_megabytes, running
 
 SECONDS = 30
@@ -73,6 +77,19 @@ def daemon_rows(bare):
     return np.median(theirs)
 
 
+def share_of_a_core():
+    """As it mostly runs: one person, and a subscriber to gestures alone. The peer only sleeps between frames."""
+    heading("One person, replayed", "% of a core", "A loop that only sleeps, %")
+    with tempfile.TemporaryDirectory() as folder:
+        write_recording(take := Path(folder, "take.skel"), perform(STARTER_MOVES))
+        with Daemon("replay", take, "--loop") as daemon, subscribe(daemon.endpoint):
+            before, idle = processor_seconds(daemon.process.pid), time.thread_time()
+            for _ in range(30 * SECONDS):
+                time.sleep(1 / 30)
+            used = processor_seconds(daemon.process.pid) - before, time.thread_time() - idle
+    show("", *(f"{100 * each / SECONDS:.2f}" for each in used))
+
+
 def bridge_rows(hop):
     import asyncio
 
@@ -116,6 +133,7 @@ def bridge_rows(hop):
 def main():
     with running(sys.executable, "-c", BARE) as bare:
         hop = daemon_rows(bare.stdout.readline().strip())
+    share_of_a_core()
     bridge_rows(hop)
 
 

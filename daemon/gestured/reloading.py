@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 
 from gestured.config import Config
-from gestured.places import model_in_use
+from gestured.places import library_model, model_in_use
 from gestured_models.errors import ModelError
 from gestured_models.model_file import load_model
 from gestured_models.recognizer import Recognizer
@@ -20,8 +20,10 @@ class ModelWatcher:
 
     def __init__(self, config: Config) -> None:
         self._config = config
+        self._chosen = Path(config.model) if config.model else None
+        self._watched = self._chosen or library_model()
         self._stamp = self._look()
-        self.recognizer = Recognizer(load_model(self._stamp[0]), config.sensitivity, config.gestures)
+        self.recognizer = Recognizer(load_model(model_in_use(self._chosen)), config.sensitivity, config.gestures)
         self._asked = False
         self._closing = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -33,13 +35,12 @@ class ModelWatcher:
     def close(self) -> None:
         self._closing.set()
 
-    def _look(self) -> tuple[Path, tuple[int, ...]]:
-        path = model_in_use(Path(self._config.model) if self._config.model else None)
+    def _look(self) -> tuple[int, ...]:
         try:
-            stat = path.stat()
+            stat = self._watched.stat()
         except OSError:
-            return path, ()
-        return path, (stat.st_ino, stat.st_mtime_ns, stat.st_size)
+            return ()
+        return stat.st_ino, stat.st_mtime_ns, stat.st_size
 
     def _watch(self) -> None:
         while not self._closing.wait(_LOOK_EVERY):
@@ -47,11 +48,11 @@ class ModelWatcher:
                 continue
             self._stamp, self._asked = stamp, False
             try:
-                model = load_model(stamp[0])
+                model = load_model(path := model_in_use(self._chosen))
                 # A gesture that has been removed takes its sensitivity with it.
                 own = {name: value for name, value in self._config.gestures.items() if name in model.gestures}
                 self.recognizer = Recognizer(model, self._config.sensitivity, own)
             except (ModelError, OSError) as error:
                 log.error("Keeping the model that is running: %s", error)
             else:
-                log.info("Reloaded %s: %s", stamp[0], ", ".join(model.gestures))
+                log.info("Reloaded %s: %s", path, ", ".join(model.gestures))

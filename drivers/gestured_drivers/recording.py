@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import FARTHEST, LOST, TRACKED, Body, Floats, Frame, HandState, Layout, Seconds
 
+_BATCH = 256  # frames that are made at once; one by one at a live pace, with cold caches, each costs far more
+_HANDS = tuple(HandState)
+
 
 @dataclass(frozen=True, slots=True)
 class Label:
@@ -127,20 +130,20 @@ class Recording:
         return len(self.times)
 
     def __iter__(self) -> Iterator[Frame]:
-        waiting = sorted((t for t in self.tracks if len(t.frames)), key=lambda track: -track.frames[0])
-        next_row: dict[Track, int] = {}
-        for index, time in enumerate(self.times):
-            while waiting and waiting[-1].frames[0] == index:
-                next_row[waiting.pop()] = 0
-                next_row = dict(sorted(next_row.items(), key=lambda item: item[0].body))
-            bodies = []
-            for track, row in list(next_row.items()):
-                if track.frames[row] == index:
-                    bodies.append(_body(track, row))
-                    next_row[track] += 1
-                    if row + 1 == len(track.frames):
-                        del next_row[track]
-            yield Frame(float(time), self.layout, tuple(bodies))
+        waiting = sorted((track for track in self.tracks if len(track.frames)), key=lambda track: -track.frames[0])
+        present: list[Track] = []
+        for first in range(0, len(self), _BATCH):
+            while waiting and waiting[-1].frames[0] < first + _BATCH:
+                present.append(waiting.pop())
+            present = sorted((track for track in present if track.frames[-1] >= first), key=lambda track: track.body)
+            part = replace(self, tracks=tuple(present)).cut(first, first + _BATCH)
+            bodies: list[list[Body]] = [[] for _ in range(len(part))]
+            for track in part.tracks:
+                rows = track.frames.tolist(), track.positions, track.confidence, track.hand_states.tolist()
+                for frame, positions, confidence, (left, right) in zip(*rows, strict=True):
+                    bodies[frame].append(Body(track.body, positions, confidence, (_HANDS[left], _HANDS[right])))
+            for time, seen in zip(part.times.tolist(), bodies, strict=True):
+                yield Frame(time, self.layout, tuple(seen))
 
 
 def joined(parts: Sequence[Recording]) -> Recording:
@@ -162,13 +165,6 @@ def joined(parts: Sequence[Recording]) -> Recording:
         for body, found in sorted(pieces.items())
     )
     return replace(parts[0], times=np.concatenate([part.times for part in parts]), tracks=tracks)
-
-
-def _body(track: Track, row: int) -> Body:
-    if track.hands is None:
-        return Body(track.body, track.positions[row], track.confidence[row])
-    left, right = track.hands[row].tolist()
-    return Body(track.body, track.positions[row], track.confidence[row], (HandState(left), HandState(right)))
 
 
 MAX_NAME_LENGTH = 64  # characters; a name has to fit a topic, a folder name and a table's column

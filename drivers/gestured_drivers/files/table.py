@@ -107,9 +107,10 @@ class _Reader:
     def _metres(self, positions: Numbers) -> Floats:
         if self._factors is None:
             self._factors = self._factors_of(np.concatenate(list(np.moveaxis(positions, 1, 0))))
-        as_they_are = self._factors is None or (self._factors == 1).all()
         with np.errstate(over="ignore"):
-            return (positions if as_they_are else positions * self._factors).astype(np.float32)
+            if self._factors is not None and (self._factors != 1).any():
+                positions = positions * self._factors
+            return positions.astype(np.float32)
 
     def _factors_of(self, sample: Numbers) -> Numbers | None:
         """None until someone is there."""

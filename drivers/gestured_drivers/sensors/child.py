@@ -1,61 +1,62 @@
 """The process in which a vendor library runs: `python -m gestured_drivers.sensors.child NAME SETTINGS PIPE`."""
 
+import math
 import os
 import signal
 import sys
 import threading
 import time
 import traceback
+from array import array
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from importlib import import_module
 
 import msgspec
-import numpy as np
 
 from gestured_drivers.driver import DriverSettings
 from gestured_drivers.errors import DriverUnavailableError
 from gestured_drivers.lifeline import on_end_of_input
 from gestured_drivers.sensors.reports import Ended, Reading, Report, Seen, SensorFault, Unavailable, Waiting, send
 from gestured_drivers.sensors.spawning import parent_pipe
-from gestured_drivers.skeleton import FARTHEST, Floats
+from gestured_drivers.skeleton import FARTHEST, Body
 
 _GRACE = 0.4  # seconds that the library gets to shut down once the daemon has gone
 _FLOOR_RATE = 0.03  # a frame, at which the levelling follows the floor; its estimate trembles
 
 
 class Leveller:
-    """Turns positions so that the floor's normal is the y axis."""
+    """Turns positions so that the floor's normal is the y axis.
+
+    It uses no numpy: between two frames the caches go cold, and each call to that then costs more than all of this.
+    """
 
     def __init__(self) -> None:
-        self._up: Floats | None = None
-        self._rotation = np.eye(3, dtype=np.float32)
+        self._up: tuple[float, ...] = ()
 
     def follow(self, up: tuple[float, float, float]) -> None:
-        normal = np.array(up, np.float32)
-        if not 0.5 < normal[1] < 1.01 or not abs(np.linalg.norm(normal) - 1) < 0.1:
-            return  # no floor in view: the sensor has most likely not moved since there was one
-        self._up = normal if self._up is None else self._up + np.float32(_FLOOR_RATE) * (normal - self._up)
-        x, y, z = (self._up / np.linalg.norm(self._up)).tolist()
-        self._rotation = np.array(
-            [[1 - x * x / (1 + y), x, -x * z / (1 + y)], [-x, y, -z], [-x * z / (1 + y), z, 1 - z * z / (1 + y)]],
-            np.float32,
-        )
+        # With no floor in view, the sensor has most likely not moved since there was one.
+        if 0.5 < up[1] < 1.01 and abs(math.hypot(*up) - 1) < 0.1:
+            self._up = tuple(old + _FLOOR_RATE * (new - old) for old, new in zip(self._up or up, up, strict=True))
 
-    def __call__(self, positions: Floats) -> Floats:
-        return positions @ self._rotation
+    def __call__(self, body: Body) -> tuple[bytearray, bytearray]:
+        """Its positions and confidence, as float32."""
+        side, up, away = (part / math.hypot(*self._up) for part in self._up) if self._up else (0, 1, 0)
+        positions: list[float] = []
+        confidence = body.confidence.tolist()
+        for joint, (x, y, z) in enumerate(body.positions.tolist()):
+            if not abs(x) + abs(y) + abs(z) < FARTHEST:  # the SDKs give NaN and infinity at times
+                x = y = z = confidence[joint] = 0.0
+            tilted = x * side + z * away
+            shift = y + tilted / (1 + up)
+            positions += x - side * shift, tilted + y * up, z - away * shift
+        return bytearray(array("f", positions)), bytearray(array("f", confidence))
 
 
 def _seen(reading: Reading, level: Leveller, mirror: bool) -> Seen:
     level.follow(reading.up)
-    bodies: list[tuple[int, bytes, bytes, int, int]] = []
-    for body in (reading.frame.mirrored() if mirror else reading.frame).bodies:
-        known = np.abs(body.positions).sum(axis=1) < FARTHEST  # the SDKs give NaN and infinity at times
-        positions = level(np.where(known[:, None], body.positions, np.float32(0)))
-        bodies.append(
-            (body.id, positions.tobytes(), (body.confidence * known).astype(np.float32).tobytes(), *body.hands)
-        )
-    return Seen(reading.frame.time, bodies)
+    frame = reading.frame.mirrored() if mirror else reading.frame
+    return Seen(frame.time, [(body.id, *level(body), body.hands) for body in frame.bodies])
 
 
 def _reports(readings: Generator[Reading | str, None, None], mirror: bool, stop: threading.Event) -> Iterator[Report]:

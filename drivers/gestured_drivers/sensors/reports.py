@@ -5,7 +5,7 @@ from typing import IO, NamedTuple
 
 import msgspec
 
-from gestured_drivers.skeleton import Frame
+from gestured_drivers.skeleton import Frame, HandState
 
 
 class Reading(NamedTuple):
@@ -21,7 +21,7 @@ class SensorFault(Exception):
 
 class Seen(msgspec.Struct, tag=0, array_like=True):
     time: float
-    bodies: list[tuple[int, bytes, bytes, int, int]]  # id, float32 positions and confidence, hand states
+    bodies: list[tuple[int, bytearray, bytearray, tuple[HandState, HandState]]]  # id, float32 positions and confidence
 
 
 class Waiting(msgspec.Struct, tag=1, array_like=True):

@@ -16,11 +16,12 @@ from gestured_drivers.errors import DriverUnavailableError
 from gestured_drivers.numbering import BodyNumbers
 from gestured_drivers.sensors.reports import Ended, Report, Seen, Unavailable, received
 from gestured_drivers.sensors.spawning import spawn
-from gestured_drivers.skeleton import Body, Frame, HandState, Layout
+from gestured_drivers.skeleton import Body, Frame, Layout
 
 log = logging.getLogger(__name__)
 
 _STDERR = 2
+_FLOAT = np.dtype(np.float32)
 
 # All in seconds.
 _START_LIMIT = 20.0  # for Python and the library to load, and the sensor to open
@@ -138,14 +139,12 @@ class Supervised:
 
     def _frame(self, seen: Seen) -> Frame:
         self._see({body[0] for body in seen.bodies})
+        joints = len(self._layout.joints)
         bodies = [
             Body(
-                self._numbers[key],
-                np.frombuffer(bytearray(positions), np.float32).reshape(-1, 3),
-                np.frombuffer(bytearray(confidence), np.float32),
-                (HandState(left), HandState(right)),
+                self._numbers[key], np.ndarray((joints, 3), _FLOAT, positions), np.ndarray(joints, _FLOAT, trust), hands
             )
-            for key, positions, confidence, left, right in seen.bodies
+            for key, positions, trust, hands in seen.bodies
         ]
         return Frame(self._clock(seen.time), self._layout, tuple(sorted(bodies, key=lambda body: body.id)))
 
