@@ -5,6 +5,7 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -18,19 +19,23 @@ USER_MISTAKE = 2  # exit status
 
 def _app(wanted: str) -> typer.Typer:
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-    app.callback()(_about)
+    app.callback(invoke_without_command=True)(_about)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__) if module.name[0] != "_"]
     for name in [wanted] if wanted in names else names:
         command = import_module(f"{commands.__name__}.{name}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, short_help=command.__doc__.splitlines()[0])(command)
     return app
 
 
-def _about() -> None:
+def _about(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
     """Kinect gestures as events over ZeroMQ. Start with `gestured demo`."""
+    if version:
+        from importlib import metadata
+
+        print("gestured", metadata.version("gestured"))
 
 
 def main() -> None:

@@ -73,10 +73,12 @@ def secure_server(socket: zmq.Socket[bytes], key: str | None, allow: str | None)
     """The caller stops the authenticator when it is done with the socket."""
     from zmq.auth.thread import ThreadAuthenticator
 
-    if key is None or allow is None or not Path(allow).is_dir():
+    if key is None or allow is None:
         raise InputError(
             "secure publishing needs both --key, a secret key, and --allow, a folder of clients' .key files"
         )
+    if not Path(allow).is_dir():
+        raise InputError(f"there is no folder {allow}: make it, and copy each client's .key file into it")
     socket.curve_publickey, socket.curve_secretkey = _load(key, secret=True)
     socket.curve_server = True
     authenticator: Any = ThreadAuthenticator(socket.context)

@@ -1,6 +1,7 @@
 """The commands that work on files, and how every command refuses a mistake."""
 
 import logging
+from importlib import metadata
 from pathlib import Path
 
 import numpy as np
@@ -168,3 +169,16 @@ def test_doctor_reads_the_usb_bus(product, speed, words, tmp_path):
     for name, value in {"idVendor": "045e", "idProduct": product, "speed": speed, "busnum": 1, "devnum": 7}.items():
         (tmp_path / "1-1" / name).write_text(f"{value}\n")
     assert words in next(finding.detail for finding in usb_findings(tmp_path, tmp_path) if not finding.fine)
+
+
+def test_info_says_how_a_folder_is_read(tmp_path):
+    (tmp_path / "wave").mkdir()
+    for name in ("wave/p1.csv", "wave/p3.csv", "loose.csv"):
+        write_recording(tmp_path / name, perform(["wave"]), with_labels=False)
+    (found,) = json_lines("info", tmp_path)
+    assert [found[key] for key in ("recordings", "unlabelled", "people", "labels")] == [3, 1, [1, 3], {"wave": 2}]
+
+
+def test_the_help_is_not_cut_short_and_the_version_is_given():
+    assert "..." not in gestured("--help").stdout.partition("Commands:")[2]
+    assert gestured("--version").stdout.split() == ["gestured", metadata.version("gestured")]

@@ -28,7 +28,7 @@ def _backend() -> Any:
     try:
         return import_module("pynput.keyboard")
     except ModuleNotFoundError as error:
-        raise InputError("the key bridge needs pynput: install gestured with the extra [keys]") from error
+        raise InputError('the key bridge needs pynput: in the checkout, run pip install ".[keys]"') from error
     except ImportError as error:
         raise InputError(
             "the key bridge finds no desktop: run it in your X11 or XWayland session, with DISPLAY set"

@@ -57,7 +57,7 @@ def keys(
     key: options.ClientKey = None,
     server_key: options.ServerKey = None,
 ) -> None:
-    """Press a key for each gesture, as [keys] in the configuration says."""
+    """Press a key for each gesture. --map, or [keys] in the configuration, says which."""
     from gestured.bridges.keys import Keyboard
     from gestured.client import subscribe
     from gestured.config import load_config

@@ -8,23 +8,26 @@ from gestured.commands import _options as options
 
 def command(
     file: Annotated[
-        Path | None, Argument(help="A model or a recording. Default: the model that `run` would use.")
+        Path | None, Argument(help="A model, a recording or a folder. Default: the model that `run` would use.")
     ] = None,
     json: options.Json = False,
 ) -> None:
-    """Describe a model or a recording."""
+    """Describe a model, a recording, or a folder of recordings."""
     from gestured.places import model_in_use
     from gestured_models.model_file import is_model
 
     path = model_in_use(file)
-    facts, more = _of_model(path) if path.suffix == ".model" or is_model(path) else _of_recording(path)
+    if path.is_dir():
+        facts, more = _of_folder(path)
+    else:
+        facts, more = _of_model(path) if path.suffix == ".model" or is_model(path) else _of_recording(path)
     if json:
         options.print_json(facts)
         return
     for name, value in facts.items():
         if isinstance(value, dict):
             value = ", ".join(f"{key} {each}" for key, each in value.items())
-        if value not in ("", None) and name != "quality":
+        if value not in ("", (), None) and name != "quality":
             print(f"{name.replace('_', ' ')}: {', '.join(map(str, value)) if isinstance(value, tuple) else value}")
     print(more, end="")
 
@@ -44,6 +47,21 @@ def _of_model(path: Path) -> tuple[dict[str, object], str]:
     }
     more = {"frame_rate": about.frame_rate, "training": about.training, "quality": about.gestures}
     return {**facts, **more}, f"\n{quality_table(about.gestures)}\n"
+
+
+def _of_folder(path: Path) -> tuple[dict[str, object], str]:
+    """As `train` and `evaluate` would read it."""
+    from collections import Counter
+
+    from gestured_drivers.files.corpus import find_recordings
+
+    entries, seconds, unlabelled, counts = find_recordings([path]), 0.0, 0, Counter[str]()
+    for recording in (entry.read() for entry in entries):
+        seconds, unlabelled = seconds + recording.seconds, unlabelled + (recording.labels is None)
+        counts.update(label.gesture for label in recording.labels or ())
+    facts = {"file": str(path), "kind": "folder", "recordings": len(entries), "unlabelled": unlabelled}
+    people = tuple(sorted({entry.person for entry in entries if entry.person is not None}))
+    return {**facts, "seconds": round(seconds, 1), "people": people, "labels": dict(counts)}, ""
 
 
 def _of_recording(path: Path) -> tuple[dict[str, object], str]:

@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -18,8 +19,10 @@ def install(
     force: options.Force = False,
 ) -> None:
     """Write a unit with the paths of this installation."""
-    from gestured.units import install_unit
+    from gestured.units import UNITS, install_unit
 
     path = install_unit(system, folder, force)
     control = "sudo systemctl" if system else "systemctl --user"
     print(f"Wrote {path}. Start it with:\n  {control} daemon-reload\n  {control} enable --now gestured")
+    print(f"For a sensor on USB:\n  sudo cp {shlex.quote(str(UNITS / '60-gestured-kinect.rules'))} /etc/udev/rules.d")
+    print(f"An example configuration is {UNITS / 'gestured.toml'}")

@@ -44,7 +44,7 @@ def open_driver(settings: DriverSettings) -> Driver:
 def bindings_file() -> Path:
     package = find_spec("pykinect2")
     if package is None or package.origin is None or find_spec("comtypes") is None:
-        raise DriverUnavailableError("kinect2 needs pykinect2: install gestured with the extra [kinect2]")
+        raise DriverUnavailableError('kinect2 needs pykinect2: in the checkout, run pip install ".[kinect2]"')
     return Path(package.origin).with_name("PyKinectV2.py")
 
 

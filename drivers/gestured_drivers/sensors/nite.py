@@ -68,7 +68,7 @@ def find_openni() -> str:
 
 def check_package() -> None:
     if find_spec("openni") is None:
-        raise DriverUnavailableError("nite needs the openni package: install gestured with the extra [nite]")
+        raise DriverUnavailableError('nite needs the openni package: in the checkout, run pip install ".[nite]"')
 
 
 def check_data() -> None:
