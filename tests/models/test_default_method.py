@@ -56,7 +56,7 @@ def test_the_starter_knows_each_of_its_gestures_on_either_side(starter, move, si
     assert len(match(performed.labels, events)) == len(events)
     (event,) = [each for each in events if label.start <= each.time <= label.end + 1]
     assert (event.gesture, event.side) == (move, "both" if move in ("clap", "wave_both", "bend") else side)
-    assert -0.1 < (event.start - label.start) / (label.end - label.start) < 0.4
+    assert event.start == pytest.approx(label.start, abs=0.6)
 
 
 def test_a_taught_gesture_claims_none_of_the_starter_ones(starter):

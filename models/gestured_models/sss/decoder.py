@@ -29,6 +29,7 @@ _CYCLIC_BEFORE, _CYCLIC_AFTER = 0.35, 0.7
 _RIVALS_KEPT = 0.7  # when one fires, so that a longer gesture with the same beginning still can
 _TINY = 1e-20  # keeps denormals, which are slow, out of the filter
 _MARGIN_LIMIT, _MEMORY = 1.5, 0.7  # of a tick's margin; and the share of a gesture over which those are averaged
+_NOTICED = 0.82  # the share of a performance so far that is spent in its chain; the very beginning is background
 _SHOWN, _STILL_SHOWN = 0.5, 0.2  # the probability from which progress is reported, and down to which it then is
 
 
@@ -180,7 +181,8 @@ def _judge(chains: Chains, state: Filter, verdict: Verdict) -> int:
                 progress = min(0.7 * elapsed + 0.3 * min(arrived, 1), 0.99)
             if arrived >= 1 and confidence >= chains.thresholds[gesture]:
                 fired, progress = gesture, 0.0
-                verdict.details[0], verdict.details[1], verdict.details[2] = confidence, chains.table[chain, SIDE], age
+                verdict.details[0], verdict.details[1] = confidence, chains.table[chain, SIDE]
+                verdict.details[2] = age / _NOTICED
         verdict.scores[gesture], verdict.progress[gesture] = score, progress
     return fired
 
