@@ -29,7 +29,9 @@ NAMES = {
     **{name: name for name in ("draw_x", "draw_tick", "bend")},
 }
 NEITHER = {"catch_cap", "toss_paper"}  # too near a throw to be taught as background
-THOROUGH = Recipe(samples=600_000)  # with the usual number, its accuracy on another sensor is a matter of luck
+# With the usual number of samples, its accuracy on another sensor is largely luck. These values and the seed were
+# chosen on the odd people of MSR-Action3D and MSR DailyActivity3D.
+THOROUGH, SEED = Recipe(samples=750_000, everyday=0.4), 1
 CREDIT = "KARD (Gaglio, Lo Re and Morana; CC BY 4.0) and PRECOG (David Jardim; MIT)"
 
 
@@ -46,7 +48,7 @@ def renamed(recordings):
     ]
 
 
-def trained(recordings, on_progress=lambda *_: None, recipe=THOROUGH, seed=0):
+def trained(recordings, on_progress=lambda *_: None, recipe=THOROUGH, seed=SEED):
     recordings = [each for each in renamed(recordings) if each.tracks]
     options = TrainOptions(either_side=frozenset(NAMES.values()), seed=seed)
     return train([*recordings, *variants_of(recordings)], options, on_progress, recipe)
