@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import msgspec
@@ -59,16 +60,31 @@ def processor_seconds(pid):
     return sum(int((task / "schedstat").read_text().split()[0]) for task in Path(f"/proc/{pid}/task").iterdir()) / 1e9
 
 
+@contextmanager
+def crowd(endpoint, count):
+    """Subscribers that never read. The first wants every skeleton, and the others gestures."""
+    with zmq.Context() as context, ExitStack() as sockets:
+        for index in range(count):
+            subscriber = sockets.enter_context(context.socket(zmq.SUB))
+            subscriber.rcvhwm, subscriber.rcvbuf = 1, 4096
+            subscriber.subscribe("gesture/" if index else "skeleton/")
+            subscriber.connect(endpoint)
+        yield
+
+
 def daemon_rows(bare):
     heading("Frame to subscriber", "Median, µs", "Against a bare hop", "p99 against its p99", "% of a core", "MB")
-    for bodies in (1, 6):
-        with Daemon("run", "--config", os.devnull, "--driver", "synthetic", *["--source", "all"] * bodies) as daemon:
+    for bodies, stalled in ((1, 0), (6, 0), (1, 100)):
+        with (
+            Daemon("run", "--config", os.devnull, "--driver", "synthetic", *["--source", "all"] * bodies) as daemon,
+            crowd(daemon.endpoint, stalled),
+        ):
             before = processor_seconds(daemon.process.pid)
             ours, theirs = delays([daemon.endpoint, bare], SECONDS)
             used = 100 * (processor_seconds(daemon.process.pid) - before) / SECONDS
             ratios = (times(np.percentile(ours, each) / np.percentile(theirs, each)) for each in (50, 99))
             show(
-                f"{bodies} in view",
+                f"{bodies} in view, {stalled} stalled subscribers",
                 round(np.median(ours)),
                 *ratios,
                 f"{used:.2f}",
