@@ -65,6 +65,12 @@ def test_a_taught_gesture_claims_none_of_the_starter_ones(starter):
     assert names(Recognizer(model).run(perform(moves, seed=5))) == moves
 
 
+def test_more_examples_of_all_of_a_models_gestures_can_be_added(mine):
+    moves = ["jab", "salute", "t_pose"]
+    model = train([perform(moves * 2, seed=1)], TrainOptions(base=mine))
+    assert names(Recognizer(model).run(perform(moves, seed=2))) == moves
+
+
 def test_a_long_wave_and_a_held_pose_fire_once(starter, mine):
     assert names(Recognizer(starter).run(perform(["long_wave"]))) == ["wave"]
     assert names(Recognizer(mine).run(perform(["long_t_pose"]))) == ["t_pose"]

@@ -77,6 +77,6 @@ def waiting_for_rivals(
     """A gesture that is near a rival fires a phase later, so that the rival has time to show itself."""
     near = np.any([apart < _NEAR for _, apart in _rivals(base, chains)], axis=0)
     pointed = {each.gesture for take in takes for each in take.performances if each.pointed}
-    waiting = table.copy()
-    waiting[:, POINT] = np.maximum(table[:, POINT], before * near * [chain.gesture not in pointed for chain in chains])
+    free, waiting = np.array([chain.gesture not in pointed for chain in chains]), table.copy()
+    waiting[:, POINT] = np.maximum(table[:, POINT], before * (near & free))
     return waiting
