@@ -41,7 +41,9 @@ class Leveller:
 
     def __call__(self, body: Body) -> tuple[bytearray, bytearray]:
         """Its positions and confidence, as float32."""
-        side, up, away = (part / math.hypot(*self._up) for part in self._up) if self._up else (0, 1, 0)
+        normal = self._up or (0.0, 1.0, 0.0)
+        length = math.hypot(*normal)
+        side, up, away = (part / length for part in normal)
         positions: list[float] = []
         confidence = body.confidence.tolist()
         for joint, (x, y, z) in enumerate(body.positions.tolist()):

@@ -35,7 +35,6 @@ class Piece:
     take: int = 0
     first: int = 0  # the tick of its take at which its own part begins
     fold: int = 0
-    borrowed: bool = False  # from the model that is added to, not from the recordings
 
 
 def classes_of(take: Take, chains: Sequence[Chain], recipe: Recipe) -> Classes:

@@ -67,7 +67,7 @@ def rivals_in(base: Model, chains: Sequence[Chain]) -> Iterator[Piece]:
     """As background."""
     for bones, apart in _rivals(base, chains):
         padded = bones[np.arange(-_REST, len(bones) + _REST).clip(0, len(bones) - 1)]
-        piece = Piece(padded, np.full((len(padded), 2), BACKGROUND), None, fold=EVERY_FOLD, borrowed=True)
+        piece = Piece(padded, np.full((len(padded), 2), BACKGROUND), None, fold=EVERY_FOLD)
         yield from [piece] * (_NEAR_COPIES if apart.min() < _NEAR else 1)
 
 

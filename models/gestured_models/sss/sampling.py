@@ -24,7 +24,7 @@ EVERY_FOLD = -1
 _BACKGROUND_SHARE = 0.3  # of the samples that come from recordings
 _EVERYDAY_TICKS, _EVERYDAY_KEPT = 360, 0.15
 _MOST_COPIES = 150
-_GRAFTED = 0.8  # the share of a borrowed piece's copies that is done on the body of someone in the recordings
+_GRAFTED = 0.8  # the share of a rival's copies that is done on the body of someone in the recordings
 
 
 class Samples(NamedTuple):
@@ -82,7 +82,7 @@ def _copies(
                 ]
                 if earlier.chain != performance.chain or not chains[earlier.chain].cyclic:  # two waves at once are one
                     varied = augment.spliced(rng, piece, performance, other, earlier)
-            elif piece.borrowed and luck < _GRAFTED:
+            elif piece.fold == EVERY_FOLD and luck < _GRAFTED:  # a rival, from the model that is added to
                 host, done = performed[rng.integers(len(performed))]
                 varied = replace(piece, bones=augment.grafted(piece.bones, host, chains[done.chain]))
             lead = performance.point - performance.start if performance and not performance.pointed else 0
