@@ -23,10 +23,11 @@ from benchmarks.protocols import (
 )
 from gestured import Recognizer, load_model
 from gestured_drivers.recording import Recording
+from gestured_models.body import channels
+from gestured_models.evaluation.scoring import Scores, match
 from gestured_models.method import TrainOptions
-from gestured_models.scoring import Scores, match
-from gestured_models.sss import channels, training
-from gestured_models.sss.recipe import Recipe
+from gestured_models.methods.sss import training
+from gestured_models.methods.sss.recipe import Recipe
 from gestured_models.training import train
 from scripts import train_starter
 

@@ -23,7 +23,7 @@ from benchmarks.protocols import heading, show
 from gestured import subscribe
 from gestured.testing import Daemon
 from gestured_drivers.files import write_recording
-from gestured_drivers.performer import STARTER_MOVES, perform
+from gestured_drivers.motion.performer import STARTER_MOVES, perform
 from tests.support import GESTURED, resident_megabytes, running
 
 SECONDS = 30

@@ -16,7 +16,7 @@ from gestured import Recognizer
 from gestured_drivers.files.corpus import find_recordings
 from gestured_drivers.files.datasets import MSRC12_GESTURES
 from gestured_drivers.recording import Label
-from gestured_models.scoring import Scores
+from gestured_models.evaluation.scoring import Scores
 
 PICTURES = Path(__file__).parents[1] / "docs/pictures"
 MODALITIES = ("video", "images", "text", "video+text", "images+text")

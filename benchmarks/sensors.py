@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.protocols import heading, show
 from gestured_drivers.driver import DriverSettings
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from gestured_drivers.sensors import nite
 from tests.drivers.standins.rig import Rig, environment_for
 from tests.support import together

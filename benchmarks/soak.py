@@ -15,8 +15,8 @@ from gestured.testing import Daemon
 from gestured_drivers.files import write_recording
 from gestured_drivers.recording import Recording, Track
 from gestured_drivers.skeleton import KINECT1
+from gestured_models.evaluation.scoring import Scores
 from gestured_models.model_file import save_model
-from gestured_models.scoring import Scores
 from gestured_models.training import train
 from tests.support import resident_megabytes
 

@@ -19,11 +19,11 @@ from benchmarks.peers import CHANNELS, LENGTH, TEMPLATES, plain_sweep_seconds, s
 from benchmarks.protocols import cut_after, data, folder, heading, show
 from gestured import Recognizer, load_model, read_recording
 from gestured_drivers.files import skel, write_recording
-from gestured_drivers.performer import perform
-from gestured_models.dtw import Template, pack, pairwise_costs, subsequence_costs
+from gestured_drivers.motion.performer import perform
+from gestured_models.kernels.dtw import Template, pack, pairwise_costs, subsequence_costs
 from gestured_models.method import TrainOptions
+from gestured_models.methods.sss_paper.classifiers import Sums, squared_l2
 from gestured_models.model_file import save_model
-from gestured_models.sss_paper.classifiers import Sums, squared_l2
 from gestured_models.training import classifier, train
 from tests.support import GESTURED, together
 

@@ -21,19 +21,19 @@ from benchmarks.protocols import (
 )
 from gestured_drivers.files.datasets import ACTION3D_GESTURES
 from gestured_drivers.skeleton import KINECT1
-from gestured_models.dtw import pairwise_costs
-from gestured_models.following import NO_GESTURE
+from gestured_models.body.resampling import segments
+from gestured_models.evaluation.cross_validation import Event, folds_of
+from gestured_models.evaluation.scoring import Scores
+from gestured_models.kernels.dtw import pairwise_costs
 from gestured_models.method import TrainOptions
-from gestured_models.poses import stretches
-from gestured_models.scoring import Scores
-from gestured_models.sss_paper import classifiers
-from gestured_models.sss_paper.dictionary import learn_templates
-from gestured_models.sss_paper.distances import distances_of, informative_pairs, new_pairs
-from gestured_models.sss_paper.fitting import fit
-from gestured_models.sss_paper.runtime import LENGTH, decisions
-from gestured_models.sss_paper.training import FOLDS, examples_of
+from gestured_models.methods.sss_paper import classifiers
+from gestured_models.methods.sss_paper.dictionary import learn_templates
+from gestured_models.methods.sss_paper.distances import distances_of, informative_pairs, new_pairs
+from gestured_models.methods.sss_paper.fitting import fit
+from gestured_models.methods.sss_paper.runtime import LENGTH, decisions
+from gestured_models.methods.sss_paper.training import FOLDS, examples_of
+from gestured_models.stream import NO_GESTURE
 from gestured_models.training import train
-from gestured_models.validation import Event, folds_of
 
 PUBLISHED = {"hinge-l2": (75.9, 65.8, 72.5), "squared-l2": (79.9, 68.7, 79.2), "squared-l21": (78.5, 65.5, 81.7)}
 PAIRS = new_pairs(KINECT1, informative_pairs(KINECT1))
@@ -65,7 +65,7 @@ def baseline_f(taught, tested):
     scores = Scores()
     for recording in tested:
         events = []
-        for times, poses in stretches(recording, KINECT1):
+        for times, poses in segments(recording, KINECT1):
             fired = decisions(next(sliding_window(poses)) @ fitted.linear.weights + fitted.linear.bias, fitted.beta)
             events += [Event(names[fired[tick]], times[tick]) for tick in np.flatnonzero(fired != NO_GESTURE)]
         scores.add(recording.labels, events, 0)
@@ -120,7 +120,7 @@ def on_clips():
     """Section 4.3: a clip's features are its DTW distances to the templates."""
     halves = odd_and_even("msr_action3d")
     series = [
-        [distances_of(PAIRS, np.concatenate([poses[::2] for _, poses in stretches(clip, KINECT1)])) for clip in half]
+        [distances_of(PAIRS, np.concatenate([poses[::2] for _, poses in segments(clip, KINECT1)])) for clip in half]
         for half in halves
     ]
     truths = [np.array([ACTION3D_GESTURES.index(clip.labels[0].gesture) for clip in half]) for half in halves]

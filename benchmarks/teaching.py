@@ -19,8 +19,8 @@ from gestured.teaching.library import Library
 from gestured_drivers.driver import DriverSettings, EndOfStream
 from gestured_drivers.files.datasets import MSRC12_GESTURES
 from gestured_drivers.registry import open_driver
+from gestured_models.evaluation.scoring import Counts
 from gestured_models.method import TrainOptions
-from gestured_models.scoring import Counts
 from gestured_models.training import train
 from scripts.train_starter import renamed
 from tests.support import names

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gestured_drivers.performer import STARTER_MOVES, perform
+from gestured_drivers.motion.performer import STARTER_MOVES, perform
 from gestured_drivers.skeleton import KINECT2
 
 FOLDER = Path(__file__).parents[1] / "docs/pictures/starter"

@@ -6,8 +6,8 @@ import numpy as np
 
 from gestured_drivers.recording import Label, Recording
 from gestured_drivers.skeleton import NITE
-from gestured_models.poses import FRAME_RATE, stretches
-from gestured_models.sss.motion import ARMS, at_ticks, bones_of, facing_the_sensor, mirrored, poses_of
+from gestured_models.body.bones import ARMS, at_steps, bones_of, facing_the_sensor, mirrored, poses_of
+from gestured_models.body.resampling import FRAME_RATE, segments
 
 LEFT, RIGHT = ARMS
 # The directions of a right upper arm and forearm, around which a small performance moves.
@@ -41,7 +41,7 @@ def _smaller_and_quicker(rng, bones, centre, both_arms=False):
     for arm, side in ((RIGHT, 1), (LEFT, (-1, 1, 1)))[: 1 + both_arms]:
         lengths = np.linalg.norm(bones[:, arm], axis=2, keepdims=True)
         bones[:, arm] += pull * _raised(bones[:, arm]) * (centre * side * lengths - bones[:, arm])
-    return at_ticks(bones, np.arange(0, len(bones) - 1, rng.uniform(1.3, 2.1)))
+    return at_steps(bones, np.arange(0, len(bones) - 1, rng.uniform(1.3, 2.1)))
 
 
 def _variants(rng, gesture, bones):
@@ -59,7 +59,7 @@ def variants_of(recordings):
     """As clips of the same people."""
     rng = np.random.default_rng(0)
     for clip in (each for each in recordings if each.clip and each.labels):
-        gesture, bones = clip.labels[0].gesture, bones_of(stretches(clip, NITE)[0].poses)
+        gesture, bones = clip.labels[0].gesture, bones_of(segments(clip, NITE)[0].poses)
         for varied in _variants(rng, gesture, _right_handed(facing_the_sensor(bones))):
             made = Recording.of_one_body(NITE, np.arange(len(varied)) / FRAME_RATE, poses_of(varied))
             yield replace(

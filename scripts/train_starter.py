@@ -6,14 +6,14 @@ from pathlib import Path
 
 import msgspec
 
-from gestured.progress_bar import progress_bar
-from gestured.wording import quality_table
+from gestured.commands._formatting import quality_table
+from gestured.commands._progress import progress_bar
 from gestured_drivers.files.corpus import find_recordings
 from gestured_models.method import TrainOptions
+from gestured_models.methods.sss.recipe import Recipe
+from gestured_models.methods.sss.training import train
 from gestured_models.model import Model
 from gestured_models.model_file import STARTER, save_model
-from gestured_models.sss.recipe import Recipe
-from gestured_models.sss.training import train
 from scripts.starter_variants import variants_of
 
 # From the names in KARD, PRECOG and MSR-Action3D. Their other actions are background.

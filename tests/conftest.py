@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from gestured_drivers.files import write_recording
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from gestured_models.model_file import load_model
 from tests.drivers.standins.rig import Rig, environment_for
 from tests.support import require

@@ -23,12 +23,12 @@ import numpy as np
 from gestured import Recognizer, load_model, read_recording, subscribe
 from gestured.config import load_config
 from gestured.events import SkeletonEvent
-from gestured.skeletons import FrameStream, skeletons_of
+from gestured.service.skeletons import FrameStream, skeletons_of
 from gestured_drivers.driver import DriverSettings
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import skel
 from gestured_drivers.files.labels import read_labels
-from gestured_drivers.osceleton import OSCeleton
+from gestured_drivers.sources.osceleton import OSCeleton
 from gestured_models import model_file
 from gestured_models.errors import ModelError
 from gestured_models.method import METHODS, TrainOptions

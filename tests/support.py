@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from gestured_drivers.recording import Recording, Track
-from gestured_models.joints import joint_map
+from gestured_models.body.joints import joint_map
 
 GESTURED = [sys.executable, "-m", "gestured"]
 

@@ -36,10 +36,13 @@ def test_models_take_only_the_skeleton_and_recording_types_from_drivers():
         ("from gestured import subscribe", {"numpy", "numba", "sklearn", "asyncio"}),
         ("from gestured import load_model, read_recording; load_model()", {"numba", "sklearn", "scipy"}),
         (
-            "import gestured.serving, gestured; gestured.Recognizer(gestured.load_model())",
+            "import gestured.service.serving, gestured; gestured.Recognizer(gestured.load_model())",
             {"sklearn", "aiohttp", "rich"},
         ),
-        ("import gestured_models.sss_paper.runtime, gestured_models.action_graphs.runtime", {"sklearn"}),
+        (
+            "import gestured_models.methods.sss_paper.runtime, gestured_models.methods.action_graphs.runtime",
+            {"sklearn"},
+        ),
         ("from gestured.cli import _app; _app('--help')", {"numpy", "zmq", "rich"}),
     ],
 )

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from gestured import commands
-from gestured.logs import start_logging
+from gestured.service.logs import start_logging
 from gestured_drivers.errors import InputError
 from gestured_models.errors import ModelError
 

@@ -78,7 +78,7 @@ class Subscription(Generic[Wanted]):
                 self._socket.subscribe(topic_of(kind, name))
         try:
             if key or server_key:
-                from gestured.curve import secure_client
+                from gestured.service.keys import secure_client
 
                 secure_client(self._socket, key, server_key)
             self._socket.connect(endpoint)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from gestured import places
+from gestured import paths
 from gestured.events import DEFAULT_ENDPOINT
 from gestured_drivers.driver import Driver, DriverSettings
 from gestured_drivers.errors import InputError
@@ -64,7 +64,7 @@ _PATHS = ("model", "key", "server_key", "allow")
 
 def load_config(path: Path | None = None, **flags: Any) -> Config:
     """From `path`, or else the usual places. A flag is a key or `table__key`, and None where it was not given."""
-    path = path or next(filter(Path.exists, (places.config_file(), places.SYSTEM_CONFIG)), None)
+    path = path or next(filter(Path.exists, (paths.config_file(), paths.SYSTEM_CONFIG)), None)
     values = _read(path) if path else {}
     for flag, value in flags.items():
         table, _, key = flag.partition("__") if "__" in flag else ("", "", flag)
@@ -114,8 +114,8 @@ def _refuse_unknown_keys(values: dict[str, Any], where: str) -> None:
         for key in table.keys() - set(keys) if isinstance(table, dict) else ():
             near = get_close_matches(key.lower(), keys, 1, 0.7) or get_close_matches(key.lower(), homes, 1)
             home = homes[near[0]] if near and near[0] not in keys else ""
-            mend = f"did you mean {near[0]}{home}?" if near else f"the keys are {', '.join(keys)}"
-            raise InputError(f"{where}: there is no key {'.'.join(filter(None, (name, key)))}; {mend}")
+            fix = f"did you mean {near[0]}{home}?" if near else f"the keys are {', '.join(keys)}"
+            raise InputError(f"{where}: there is no key {'.'.join(filter(None, (name, key)))}; {fix}")
 
 
 def _checked(values: dict[str, Any], where: str) -> Config:

@@ -1,4 +1,4 @@
-"""Mistakes that the user can mend. Each message is one line that names the cause and the mend."""
+"""Mistakes that the user can fix. Each message is one line that names the cause and the fix."""
 
 
 class ModelError(ValueError):

@@ -30,7 +30,7 @@ class TrainOptions:
 
 
 class Firing(NamedTuple):
-    """A gesture found by a follower."""
+    """A gesture found by a stream."""
 
     row: int  # of the frames just given
     gesture: int
@@ -39,7 +39,7 @@ class Firing(NamedTuple):
     start: float  # seconds, on the frames' clock
 
 
-class Follower(Protocol):
+class Stream(Protocol):
     """One body's recogniser state."""
 
     @property
@@ -57,8 +57,8 @@ class Follower(Protocol):
 class Runtime(Protocol):
     """A method's `runtime` module."""
 
-    def prepare(self, model: Model, thresholds: Floats) -> Callable[[Layout], Follower]:
-        """A maker of followers. Raises ModelError if the model's arrays do not fit together."""
+    def prepare(self, model: Model, thresholds: Floats) -> Callable[[Layout], Stream]:
+        """A maker of streams. Raises ModelError if the model's arrays do not fit together."""
 
     def prepare_classifier(self, model: Model) -> Callable[[Recording], Floats | None]:
         """From a pre-cut clip of one body to (gestures,) probabilities, or None if nobody is in it."""
@@ -82,4 +82,4 @@ def training_of(method: str) -> Training:
 def _module(method: str, part: str) -> object:
     if method not in METHODS:
         raise ModelError(f"there is no method {method!r}: choose one of {', '.join(METHODS)}")
-    return import_module(f"gestured_models.{METHODS[method]}.{part}")
+    return import_module(f"gestured_models.methods.{METHODS[method]}.{part}")

@@ -34,6 +34,7 @@ class Description(msgspec.Struct, frozen=True):
     frame_rate: float  # Hz; other rates are resampled to it
     training: dict[str, str | int | float] = {}  # how it was trained, for people to read
     parameters: dict[str, str | int | float] = {}  # the method's own
+    poses: dict[str, dict[str, tuple[float, float]]] = {}  # taught poses, as the range of each measure
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""Frames in, gestures out, with one follower for each body. Live, replay and `detect` all go through here."""
+"""Frames in, gestures out, with one stream for each body. Live, replay and `detect` all go through here."""
 
 import math
 from collections.abc import Mapping
@@ -11,11 +11,11 @@ import numpy as np
 
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import KINECT2, Floats, Frame, Layout
+from gestured_models.body.resampling import LONG_GAP
 from gestured_models.detection import Detection, Progress
 from gestured_models.errors import ModelError
-from gestured_models.method import Firing, Follower, runtime_of
+from gestured_models.method import Firing, Stream, runtime_of
 from gestured_models.model import Model
-from gestured_models.poses import LONG_GAP
 
 DEFAULT_SENSITIVITY = 0.5
 _SENSITIVITY_RANGE = 7.0  # how far the log-odds of a threshold move from sensitivity 0 to 1
@@ -26,8 +26,8 @@ def thresholds_for(model: Model, sensitivity: float, per_gesture: Mapping[str, f
     """(gestures,) the confidence at which each fires."""
     for name in per_gesture.keys() - set(model.gestures):
         near = get_close_matches(name, model.gestures, 1)
-        mend = f"did you mean {near[0]}?" if near else f"it has {', '.join(model.gestures)}"
-        raise ModelError(f"a sensitivity is set for {name!r}, which the model lacks: {mend}")
+        fix = f"did you mean {near[0]}?" if near else f"it has {', '.join(model.gestures)}"
+        raise ModelError(f"a sensitivity is set for {name!r}, which the model lacks: {fix}")
     thresholds = []
     for gesture in model.description.gestures:
         if not 0 <= (chosen := per_gesture.get(gesture.name, sensitivity)) <= 1:
@@ -38,8 +38,8 @@ def thresholds_for(model: Model, sensitivity: float, per_gesture: Mapping[str, f
 
 
 @dataclass(slots=True)
-class _Followed:
-    follower: Follower
+class _Tracked:
+    stream: Stream
     seen: float = 0.0  # the time of its latest frame
     reported: dict[int, float] = field(default_factory=dict)  # the progress of each gesture under way
 
@@ -54,10 +54,10 @@ class Recognizer:
         self.gestures = model.gestures
         thresholds = thresholds_for(model, sensitivity, per_gesture or {})
         self.thresholds = dict(zip(self.gestures, thresholds.tolist(), strict=True))
-        self._new_follower = runtime_of(model.description.method).prepare(model, thresholds)
+        self._new_stream = runtime_of(model.description.method).prepare(model, thresholds)
         self._start()
         joints = len(KINECT2.joints)  # one empty frame, so that compiled code is loaded before a real one comes
-        self._new_follower(KINECT2).advance(
+        self._new_stream(KINECT2).advance(
             self._time, np.zeros((1, joints, 3), np.float32), np.zeros((1, joints), np.float32)
         )
 
@@ -70,7 +70,7 @@ class Recognizer:
     def _start(self) -> None:
         self._time = np.zeros(1)
         self._layout = KINECT2
-        self._bodies: dict[int, _Followed] = {}
+        self._bodies: dict[int, _Tracked] = {}
         self._ended: dict[tuple[int, int], Progress] = {}
 
     def step(self, frame: Frame) -> list[Detection]:
@@ -78,8 +78,8 @@ class Recognizer:
         detections = []
         time = self._time[0] = frame.time
         for body in frame.bodies:
-            followed = self._followed(body.id, frame.layout, time)
-            for firing in followed.follower.advance(self._time, body.positions[None], body.confidence[None]):
+            tracked = self._tracked(body.id, frame.layout, time)
+            for firing in tracked.stream.advance(self._time, body.positions[None], body.confidence[None]):
                 detections.append(self._detection(firing, body.id, time))
         if len(self._bodies) != len(frame.bodies):
             self._forget_absent(time)
@@ -90,8 +90,8 @@ class Recognizer:
         found = []
         for track in recording.tracks:
             times = recording.times[track.frames]
-            follower = self._followed(track.body, recording.layout, float(times[-1])).follower
-            for firing in follower.advance(times, track.positions, track.confidence):
+            stream = self._tracked(track.body, recording.layout, float(times[-1])).stream
+            for firing in stream.advance(times, track.positions, track.confidence):
                 found.append((track.frames[firing.row], self._detection(firing, track.body, float(times[firing.row]))))
         if len(recording):
             self._forget_absent(float(recording.times[-1]))
@@ -100,21 +100,21 @@ class Recognizer:
     def scores(self) -> dict[int, dict[str, float]]:
         """Each body's confidence in each gesture, as of its latest frame."""
         return {
-            body: dict(zip(self.gestures, followed.follower.scores.tolist(), strict=True))
-            for body, followed in self._bodies.items()
+            body: dict(zip(self.gestures, tracked.stream.scores.tolist(), strict=True))
+            for body, tracked in self._bodies.items()
         }
 
     def progress(self) -> list[Progress]:
         """What has changed since the last call. Each gesture's progress rises to 1, or ends as cancelled."""
         updates = list(self._ended.values())
-        for body, followed in self._bodies.items():
-            for gesture, progress in enumerate(followed.follower.progress.tolist()):
-                if progress >= followed.reported.get(gesture, 0) + _PROGRESS_STEP:
-                    followed.reported[gesture] = progress
+        for body, tracked in self._bodies.items():
+            for gesture, progress in enumerate(tracked.stream.progress.tolist()):
+                if progress >= tracked.reported.get(gesture, 0) + _PROGRESS_STEP:
+                    tracked.reported[gesture] = progress
                     updates.append(Progress(self.gestures[gesture], body, progress, cancelled=False))
-                elif not progress and gesture in followed.reported:
+                elif not progress and gesture in tracked.reported:
                     updates.append(
-                        Progress(self.gestures[gesture], body, followed.reported.pop(gesture), cancelled=True)
+                        Progress(self.gestures[gesture], body, tracked.reported.pop(gesture), cancelled=True)
                     )
         self._ended.clear()
         return updates
@@ -123,15 +123,15 @@ class Recognizer:
         """Everyone has gone, though no frame says so."""
         self._forget_absent(math.inf)
 
-    def _followed(self, body: int, layout: Layout, time: float) -> _Followed:
+    def _tracked(self, body: int, layout: Layout, time: float) -> _Tracked:
         if layout is not self._layout:
             self._layout = layout
             self.cancel_all()
-        followed = self._bodies.get(body)
-        if followed is None:
-            followed = self._bodies[body] = _Followed(self._new_follower(layout))
-        followed.seen = time
-        return followed
+        tracked = self._bodies.get(body)
+        if tracked is None:
+            tracked = self._bodies[body] = _Tracked(self._new_stream(layout))
+        tracked.seen = time
+        return tracked
 
     def _detection(self, firing: Firing, body: int, time: float) -> Detection:
         name = self.gestures[firing.gesture]
@@ -140,6 +140,6 @@ class Recognizer:
         return Detection(name, body, firing.confidence, firing.side, firing.start, time)
 
     def _forget_absent(self, time: float) -> None:
-        for body in [body for body, followed in self._bodies.items() if abs(time - followed.seen) >= LONG_GAP]:
+        for body in [body for body, tracked in self._bodies.items() if abs(time - tracked.seen) >= LONG_GAP]:
             for gesture, progress in self._bodies.pop(body).reported.items():
                 self._ended[body, gesture] = Progress(self.gestures[gesture], body, progress, cancelled=True)

@@ -9,12 +9,12 @@ import pytest
 
 from gestured import read_recording
 from gestured.config import Config, PlayersConfig, load_config
-from gestured.doctor import usb_findings
-from gestured.logs import _Ration
-from gestured.players import Players
+from gestured.service.doctor import usb_findings
+from gestured.service.logs import _Ration
+from gestured.service.players import Players
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import write_recording
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from gestured_drivers.skeleton import NITE, Body, Frame
 from tests.support import gestured, json_lines, refused
 

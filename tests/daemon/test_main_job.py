@@ -12,7 +12,7 @@ import zmq
 from gestured import Recognizer, read_recording, subscribe
 from gestured.testing import Daemon, replay
 from gestured_drivers.files import write_recording
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from tests.support import GESTURED, gestured, json_lines, names, running, together, until
 
 FIELDS = ("gesture", "body", "confidence", "side", "start", "time")

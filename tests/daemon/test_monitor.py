@@ -14,7 +14,7 @@ from gestured import Recognizer, read_recording
 from gestured.teaching.library import Library
 from gestured.testing import Daemon
 from gestured_drivers.files import write_recording
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from tests.support import GESTURED, free_port, names, running, until
 
 INK = """id => {

@@ -19,12 +19,12 @@ import zmq
 from gestured import read_recording, subscribe
 from gestured.client import Source
 from gestured.config import PublishConfig
-from gestured.curve import generate
 from gestured.events import BodyEvent
-from gestured.publisher import Publisher
+from gestured.service.keys import generate
+from gestured.service.publisher import Publisher
 from gestured.testing import Daemon
+from gestured_models.methods.sss.parameters import without
 from gestured_models.model_file import save_model
-from gestured_models.sss.parameters import without
 from tests.support import (
     GESTURED,
     free_port,
@@ -266,7 +266,7 @@ def test_a_full_disk_leaves_a_recording_that_opens(tmp_path, own_home):
 
 
 def test_a_third_party_adds_a_driver_through_an_entry_point(tmp_path, monkeypatch):
-    (tmp_path / "mine.py").write_text("from gestured_drivers.synthetic import open_driver")
+    (tmp_path / "mine.py").write_text("from gestured_drivers.sources.synthetic import open_driver")
     (tmp_path / "mine-1.dist-info").mkdir()
     (tmp_path / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1\n")
     (tmp_path / "mine-1.dist-info/entry_points.txt").write_text("[gestured.drivers]\nmine = mine:open_driver\n")

@@ -8,7 +8,7 @@ from gestured import Recognizer, read_recording, subscribe
 from gestured.teaching.lesson import Lesson
 from gestured.teaching.library import Library
 from gestured.testing import Daemon
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from gestured_drivers.recording import joined
 from tests.support import free_port, gestured, names, refused, until
 

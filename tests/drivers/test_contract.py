@@ -11,7 +11,7 @@ import pytest
 from gestured.testing import Daemon
 from gestured_drivers.driver import DriverSettings
 from gestured_drivers.files import write_recording
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from gestured_drivers.registry import open_driver
 from gestured_drivers.skeleton import LAYOUTS, NITE
 from tests.drivers.standins.rig import SENSORS

@@ -12,8 +12,8 @@ from gestured_drivers.errors import InputError
 from gestured_drivers.files import skel, write_recording
 from gestured_drivers.files.corpus import find_recordings
 from gestured_drivers.files.datasets import MSRC12_GESTURES
-from gestured_drivers.numbering import MAX_BODY_ID, BodyNumbers
-from gestured_drivers.performer import MOVES, perform
+from gestured_drivers.motion.performer import MOVES, perform
+from gestured_drivers.sensors.numbering import MAX_BODY_ID, BodyNumbers
 from gestured_drivers.skeleton import KINECT2, HandState
 
 CLEAN = perform(["wave"], pause=0).cut(0, 20)

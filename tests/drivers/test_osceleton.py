@@ -7,12 +7,12 @@ import pytest
 from pythonosc.osc_bundle_builder import OscBundleBuilder
 from pythonosc.osc_message_builder import OscMessageBuilder
 
-from gestured_drivers import osceleton
 from gestured_drivers.driver import DriverSettings
 from gestured_drivers.errors import InputError
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from gestured_drivers.registry import open_driver
 from gestured_drivers.skeleton import NITE
+from gestured_drivers.sources import osceleton
 from tests.support import free_port, in_layout
 
 NAMES = [

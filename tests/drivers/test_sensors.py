@@ -17,7 +17,7 @@ from gestured.events import BodyEvent, GestureEvent, StatusEvent
 from gestured.testing import Daemon
 from gestured_drivers.driver import DriverSettings, EndOfStream
 from gestured_drivers.errors import DriverUnavailableError
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from gestured_drivers.recording import Recording
 from gestured_drivers.registry import open_driver
 from gestured_drivers.sensors import kinect2

@@ -10,7 +10,7 @@ from gestured import read_recording
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import Hints, read_parts, table, write_recording
 from gestured_drivers.files.labels import read_labels
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from gestured_drivers.recording import Label
 from gestured_drivers.skeleton import KINECT2, LAYOUTS, Frame
 from tests.support import changed, in_layout, together

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from gestured_models.joints import ancestors
+from gestured_models.body.joints import ancestors
 
 
 def dtw_last_row(series, template, *, anywhere):

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from gestured import Recognizer
-from gestured_drivers import performer
-from gestured_drivers.performer import STARTER_MOVES, perform
+from gestured_drivers.motion import performer
+from gestured_drivers.motion.performer import STARTER_MOVES, perform
 from gestured_drivers.recording import Label, Recording
 from gestured_drivers.skeleton import INFERRED, LOST, NITE
+from gestured_models.body.bones import poses_of
+from gestured_models.evaluation.scoring import match
 from gestured_models.method import TrainOptions
+from gestured_models.methods.sss.everyday import everyday
 from gestured_models.model_file import STARTER
-from gestured_models.scoring import match
-from gestured_models.sss.everyday import everyday
-from gestured_models.sss.motion import poses_of
 from gestured_models.training import train
 from tests.support import mirrored, names
 

@@ -9,17 +9,18 @@ import pytest
 from dtaidistance import dtw as their_dtw
 from scipy.spatial.transform import Rotation
 
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import KINECT1, LAYOUTS, NITE
-from gestured_models.dtw import Template, new_sweep, pack, pairwise_costs, subsequence_costs
-from gestured_models.following import new_verdict
-from gestured_models.linear import score
-from gestured_models.poses import stretches
-from gestured_models.sss import channels, decoder
-from gestured_models.sss.clips import in_order
-from gestured_models.sss.features import compress
-from gestured_models.sss_paper.distances import distances_of, informative_pairs, new_pairs
+from gestured_models.body import channels
+from gestured_models.body.resampling import segments
+from gestured_models.kernels.dtw import Template, new_sweep, pack, pairwise_costs, subsequence_costs
+from gestured_models.kernels.linear import score
+from gestured_models.methods.sss import decoder
+from gestured_models.methods.sss.clips import in_order
+from gestured_models.methods.sss.features import compress
+from gestured_models.methods.sss_paper.distances import distances_of, informative_pairs, new_pairs
+from gestured_models.stream import new_step_output
 from tests.models import naive
 
 seeded = pytest.mark.parametrize("seed", range(4))
@@ -77,7 +78,7 @@ def test_the_recurrence_is_portable():
     """It names no instruction of any one processor, and runs with none of the optional ones."""
     code = """
 import numba, numpy as np
-from gestured_models.recurrence import advance_columns
+from gestured_models.kernels.recurrence import advance_columns
 f = numba.njit(lambda t, c, s: advance_columns(t, c, s, 0, 2, 0, 0, 0), _nrt=False)
 columns = np.full(64, np.inf, np.float32)
 f(np.ones(64, np.float32), columns, np.full(32, 3, np.float32))
@@ -90,7 +91,7 @@ assert "<32 x float>" in text and "llvm.x86" not in text
 
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 def test_pair_distances_follow_the_paper_and_ignore_place_turn_and_size(layout):
-    ((_, poses),) = stretches(PERFORMED, layout)
+    ((_, poses),) = segments(PERFORMED, layout)
     joints = informative_pairs(layout)
     ours = distances_of(new_pairs(layout, joints), poses)
     np.testing.assert_allclose(ours[60], [naive.pair_distance(layout, poses[60], *pair) for pair in joints], rtol=1e-4)
@@ -100,7 +101,7 @@ def test_pair_distances_follow_the_paper_and_ignore_place_turn_and_size(layout):
 
 
 def test_signed_channels_equal_their_twin_and_ignore_place_heading_and_size():
-    ((_, poses),) = stretches(PERFORMED, NITE)
+    ((_, poses),) = segments(PERFORMED, NITE)
     moved = 0.7 * poses @ Rotation.from_euler("y", 0.6).as_matrix() + (1, 0.2, -0.5)
     ours = channels.channels_of(moved)
     np.testing.assert_allclose(ours, channels.channels_of(poses), atol=1e-3)
@@ -142,7 +143,7 @@ def test_the_decoder_equals_a_plain_hidden_markov_filter(seed):
         table, *decoder.rates_of(rng.uniform(3, 20, (3, 5)), table), np.ones((3, 2), np.float32), never, never
     )
     log_odds, state = rng.normal(0, 0.4, (40, 3, 5)).astype(np.float32), decoder.new_filter(chains)
-    decoder._decode_all(chains, state, log_odds, new_verdict(3), np.zeros((40, 2)))
+    decoder._decode_all(chains, state, log_odds, new_step_output(3), np.zeros((40, 2)))
     np.testing.assert_allclose(
         state.fresh, naive.phase_filter(log_odds.reshape(40, -1), chains.leave, decoder)[-1], atol=0.01
     )
@@ -152,7 +153,7 @@ def test_the_decoder_equals_a_plain_hidden_markov_filter(seed):
 def test_any_frame_rate_becomes_thirty_ticks_a_second_with_no_delay(fps, ticks):
     times = np.arange(10 * fps + 1) / fps
     positions = PERFORMED.tracks[0].positions[0] + times[:, None, None] * (0.1, 0, 0)
-    found = stretches(Recording.of_one_body(PERFORMED.layout, times, positions), PERFORMED.layout)
+    found = segments(Recording.of_one_body(PERFORMED.layout, times, positions), PERFORMED.layout)
     assert sum(len(each.times) for each in found) == ticks
     assert len(found) == (11 if fps == 1 else 1)  # a long gap starts afresh
     last_of_each_frame = np.append(np.diff(found[0].times) > 0, True)

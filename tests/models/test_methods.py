@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 from gestured import Recognizer, load_model
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from gestured_drivers.recording import Label
 from gestured_drivers.skeleton import KINECT1, NITE, Body, Frame
 from gestured_models import model_file
 from gestured_models.errors import ModelError
+from gestured_models.evaluation.scoring import match
 from gestured_models.method import METHODS, TrainOptions
 from gestured_models.model import Model
-from gestured_models.scoring import match
 from gestured_models.training import classifier, train
 from tests.support import in_layout, names, together
 

@@ -4,15 +4,15 @@ from sklearn.linear_model import MultiTaskLasso, Ridge
 from sklearn.svm import SVC
 
 from gestured import Recognizer
-from gestured_drivers.performer import perform
+from gestured_drivers.motion.performer import perform
 from gestured_drivers.skeleton import LAYOUTS, NITE
-from gestured_models.action_graphs import clusters, graphs, training
-from gestured_models.action_graphs.assembly import assemble
-from gestured_models.action_graphs.runtime import prepare_early_classifier
-from gestured_models.dtw import pairwise_costs
+from gestured_models.kernels.dtw import pairwise_costs
 from gestured_models.method import TrainOptions
-from gestured_models.sss_paper.classifiers import Sums, hinge_l2, squared_l2, squared_l21
-from gestured_models.sss_paper.dictionary import medoids
+from gestured_models.methods.action_graphs import clusters, graphs, training
+from gestured_models.methods.action_graphs.assembly import assemble
+from gestured_models.methods.action_graphs.runtime import prepare_early_classifier
+from gestured_models.methods.sss_paper.classifiers import Sums, hinge_l2, squared_l2, squared_l21
+from gestured_models.methods.sss_paper.dictionary import medoids
 from gestured_models.training import train
 from tests.models import naive
 from tests.support import in_layout, names

@@ -4,8 +4,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from gestured_drivers.recording import Label
-from gestured_models.scoring import Scores, match, span_window
-from gestured_models.validation import Event
+from gestured_models.evaluation.cross_validation import Event
+from gestured_models.evaluation.scoring import Scores, match, span_window
 
 
 def test_a_worked_example():

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from aiohttp import web
 
+from gestured.bridges.web import event_socket, guard, is_local
 from gestured.client import Source
-from gestured.web import event_socket, guard, is_local
 
 
 def bridge(source: Source, origins: Sequence[str]) -> web.Application:

@@ -67,7 +67,7 @@ def sensitivity_flags(given: list[str] | None) -> dict[str, Any]:
 
 def recognizer_for(model: Path | None, sensitivity: list[str] | None) -> "Recognizer":
     from gestured.config import default_config
-    from gestured.places import model_in_use
+    from gestured.paths import model_in_use
     from gestured_models.model_file import load_model
 
     config, loaded = default_config(**sensitivity_flags(sensitivity)), load_model(model_in_use(model))

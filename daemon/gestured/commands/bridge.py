@@ -20,7 +20,7 @@ def osc(
     """For TouchDesigner, Max and Pure Data. Default topics: gesture, progress and body."""
     from gestured.bridges.osc import sender
     from gestured.client import subscribe
-    from gestured.stopping import events_until_signalled
+    from gestured.service.stopping import events_until_signalled
 
     send = sender(to, insecure)
     with subscribe(connect, topics=topic or ["gesture", "progress", "body"], key=key, server_key=server_key) as events:
@@ -39,9 +39,9 @@ def websocket(
     server_key: options.ServerKey = None,
 ) -> None:
     """JSON, for browsers and Godot. A client chooses with ?topics=gesture,progress."""
+    from gestured.bridges.web import serve_locally
     from gestured.bridges.websocket import bridge
     from gestured.client import Source
-    from gestured.web import serve_locally
 
     serve_locally(bridge(Source(connect, key, server_key), origin or []), port, "WebSocket at ws://{}/")
 
@@ -61,7 +61,7 @@ def keys(
     from gestured.bridges.keys import Keyboard
     from gestured.client import subscribe
     from gestured.config import load_config
-    from gestured.stopping import events_until_signalled
+    from gestured.service.stopping import events_until_signalled
 
     flags = {f"keys__{gesture}": chord for gesture, _, chord in (pair.partition("=") for pair in press or ())}
     with (

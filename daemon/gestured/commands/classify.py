@@ -5,7 +5,7 @@ def command(
     clips: options.Files, model: options.ModelFile = None, json: options.Json = False, people: options.People = None
 ) -> None:
     """Give each pre-cut clip one label."""
-    from gestured.places import model_in_use
+    from gestured.paths import model_in_use
     from gestured_drivers.files import read_recording
     from gestured_drivers.files.corpus import find_recordings
     from gestured_models.model_file import load_model

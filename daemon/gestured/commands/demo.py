@@ -13,6 +13,6 @@ def command(
     speed: options.Speed = None,
 ) -> None:
     """Try it without a sensor: a daemon, an animated performer, a subscriber and the monitor."""
-    from gestured.demo import demonstrate
+    from gestured.commands._demo import demonstrate
 
     demonstrate(publish, port, seconds, people, speed or "1")

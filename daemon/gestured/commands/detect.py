@@ -16,8 +16,8 @@ def command(
 
     paths = [entry.path for entry in find_recordings(files, people)]
     recognizer = options.recognizer_for(model, sensitivity)
-    from gestured.offline import detect, in_parallel
-    from gestured.wording import gesture_line
+    from gestured.commands._formatting import gesture_line
+    from gestured.evaluation.offline import detect, in_parallel
 
     for path, detections in zip(paths, in_parallel(partial(detect, recognizer), paths), strict=True):
         if not json:

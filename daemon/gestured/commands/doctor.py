@@ -13,9 +13,9 @@ def command(
     mirror: Annotated[bool | None, Option(help="The sensor has left and right swapped.")] = None,
     wait: Annotated[float, Option(min=0, help="Seconds to wait for the sensor, and for a raised hand.")] = 15,
 ) -> None:
-    """Check the sensor and its software, and say how to mend what is wrong. Stop the daemon first."""
+    """Check the sensor and its software, and say how to fix what is wrong. Stop the daemon first."""
     from gestured.config import load_config
-    from gestured.doctor import examine
+    from gestured.service.doctor import examine
 
     faults = 0
     for finding in examine(

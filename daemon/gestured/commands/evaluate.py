@@ -6,7 +6,7 @@ from typer import Option
 from gestured.commands import _options as options
 
 if TYPE_CHECKING:
-    from gestured_models.scoring import Scores
+    from gestured_models.evaluation.scoring import Scores
 
 
 def command(
@@ -27,8 +27,8 @@ def command(
         raise InputError(f"the report is a web page: name it {report.with_suffix('.html')}")
     entries = find_recordings(paths, people, labelled=True)
     recognizer = options.recognizer_for(model, sensitivity)
-    from gestured.offline import scores_of, trials
-    from gestured.report import SENSITIVITIES, write_report
+    from gestured.evaluation.offline import scores_of, trials
+    from gestured.evaluation.report import SENSITIVITIES, write_report
     from gestured_models.recognizer import Recognizer
 
     others = [Recognizer(recognizer.model, each) for each in SENSITIVITIES if report]
@@ -68,8 +68,8 @@ def _as_json(scores: "Scores") -> dict[str, object]:
 
 
 def _as_text(scores: "Scores") -> str:
-    from gestured.report import gesture_rows, headlines
-    from gestured.wording import table
+    from gestured.commands._formatting import table
+    from gestured.evaluation.report import gesture_rows, headlines
 
     parts = [table(gesture_rows(scores))] if scores.span else []
     if scores.confusions:

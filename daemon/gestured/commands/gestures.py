@@ -19,7 +19,7 @@ def _library() -> "Library":
 @command.command("list")
 def list_them() -> None:
     """The gestures that the daemon knows by default."""
-    from gestured.wording import table
+    from gestured.commands._formatting import table
     from gestured_models.model_file import load_model
 
     library = _library()
@@ -46,7 +46,7 @@ def restore(name: Name) -> None:
 @command.command()
 def retrain() -> None:
     """Make the model again, after you have changed the library's recordings or labels."""
-    from gestured.progress_bar import progress_bar
+    from gestured.commands._progress import progress_bar
 
     with progress_bar() as show:
         model = _library().retrain(show)

@@ -13,7 +13,7 @@ def command(
     json: options.Json = False,
 ) -> None:
     """Describe a model, a recording, or a folder of recordings."""
-    from gestured.places import model_in_use
+    from gestured.paths import model_in_use
     from gestured_models.model_file import is_model
 
     path = model_in_use(file)
@@ -33,7 +33,7 @@ def command(
 
 
 def _of_model(path: Path) -> tuple[dict[str, object], str]:
-    from gestured.wording import quality_table
+    from gestured.commands._formatting import quality_table
     from gestured_models.model_file import load_model
 
     model = load_model(path)

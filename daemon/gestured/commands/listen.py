@@ -18,8 +18,8 @@ def command(
     import logging
 
     from gestured.client import subscribe
-    from gestured.stopping import events_until_signalled
-    from gestured.wording import event_line
+    from gestured.commands._formatting import event_line
+    from gestured.service.stopping import events_until_signalled
 
     topics = topic or ["gesture"]
     with subscribe(

@@ -17,9 +17,9 @@ def command(
     server_key: options.ServerKey = None,
 ) -> None:
     """Serve a page that shows what the daemon sees, teaches gestures, and labels recordings."""
+    from gestured.bridges.web import serve_locally
     from gestured.client import Source
     from gestured.monitor.app import monitor
-    from gestured.web import serve_locally
     from gestured_drivers.files.corpus import find_recordings
 
     paths = [entry.path for entry in find_recordings(recordings or [])]

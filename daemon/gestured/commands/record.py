@@ -28,10 +28,10 @@ def command(
     from contextlib import ExitStack, closing
 
     from gestured.client import subscribe
+    from gestured.commands._recorder import Recorder
     from gestured.config import driver_of, load_config
-    from gestured.recorder import Recorder
-    from gestured.skeletons import frames_from
-    from gestured.stopping import stop_on_signals
+    from gestured.service.skeletons import frames_from
+    from gestured.service.stopping import stop_on_signals
 
     recorder, stop = Recorder(out, overwrite=force), stop_on_signals()
     with ExitStack() as stack:

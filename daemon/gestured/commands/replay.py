@@ -19,10 +19,10 @@ def command(
 ) -> None:
     """Run the daemon on recordings. It reads no configuration file."""
     from gestured.config import default_config
-    from gestured.stopping import stop_on_signals
+    from gestured.service.stopping import stop_on_signals
 
     stop = stop_on_signals(with_parent=with_parent)
-    from gestured.serving import serve
+    from gestured.service.serving import serve
     from gestured_drivers.files.corpus import find_recordings
 
     config = default_config(

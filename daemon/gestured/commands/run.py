@@ -34,8 +34,8 @@ def command(
     import logging
 
     from gestured.config import load_config
-    from gestured.logs import set_level
-    from gestured.stopping import stop_on_signals
+    from gestured.service.logs import set_level
+    from gestured.service.stopping import stop_on_signals
 
     stop = stop_on_signals(with_parent=with_parent)
     set_level(logging.DEBUG if verbose else logging.INFO)
@@ -59,6 +59,6 @@ def command(
         players__lock=lock,
         **options.sensitivity_flags(sensitivity),
     )
-    from gestured.serving import serve
+    from gestured.service.serving import serve
 
     serve(settings, stop, wait_for_subscriber=wait_for_subscriber)

@@ -19,7 +19,7 @@ def install(
     force: options.Force = False,
 ) -> None:
     """Write a unit with the paths of this installation."""
-    from gestured.units import UNITS, install_unit
+    from gestured.service.units import UNITS, install_unit
 
     path = install_unit(system, folder, force)
     control = "sudo systemctl" if system else "systemctl --user"

@@ -20,8 +20,8 @@ def command(
     from functools import cache
 
     from gestured.client import Source
-    from gestured.progress_bar import progress_bar
-    from gestured.stopping import stop_on_signals
+    from gestured.commands._progress import progress_bar
+    from gestured.service.stopping import stop_on_signals
     from gestured.teaching.session import teach
     from gestured.teaching.terminal import Terminal
 

@@ -22,8 +22,8 @@ def command(
     seed: Annotated[int, Option(min=0)] = 0,
 ) -> None:
     """Make a model from labelled recordings, and report how good to expect it to be."""
-    from gestured.progress_bar import progress_bar
-    from gestured.wording import quality_table
+    from gestured.commands._formatting import quality_table
+    from gestured.commands._progress import progress_bar
     from gestured_drivers.errors import InputError
     from gestured_drivers.files.corpus import find_recordings
     from gestured_models.method import TrainOptions

@@ -8,10 +8,10 @@ from typing import Annotated, TypeVar
 import msgspec
 from aiohttp import web
 
+from gestured.bridges.web import event_socket, guard
 from gestured.client import Source
 from gestured.monitor.editor import Editor
 from gestured.monitor.tutor import Tutor
-from gestured.web import event_socket, guard
 from gestured_drivers.recording import Label
 from gestured_drivers.skeleton import LAYOUTS
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gestured.places import model_in_use
+from gestured.paths import model_in_use
 from gestured.teaching.library import Library
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import read_recording

@@ -9,7 +9,7 @@ import msgspec
 
 from gestured.client import Source
 from gestured.events import SkeletonEvent
-from gestured.skeletons import frame_of
+from gestured.service.skeletons import frame_of
 from gestured.teaching.library import Library
 from gestured.teaching.prompt import Prompt
 from gestured_drivers.errors import InputError

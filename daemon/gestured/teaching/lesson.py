@@ -4,11 +4,11 @@ import math
 from dataclasses import replace
 
 from gestured.config import PlayersConfig
-from gestured.players import Players
+from gestured.service.players import Players
 from gestured.teaching.prompt import Prompt, Stage
 from gestured_drivers.recording import Label, Recording
 from gestured_drivers.skeleton import Frame
-from gestured_models.segmenting import Found, are_alike, most_alike, performances_in
+from gestured_models.body.segmentation import Found, are_alike, most_alike, performances_in
 
 TAKES = 3
 # All in seconds.

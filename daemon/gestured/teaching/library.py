@@ -9,12 +9,12 @@ from pathlib import Path
 
 import msgspec
 
-from gestured import places
+from gestured import paths
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import read_recording, write_recording
 from gestured_drivers.files.labels import BACKGROUND, labels_path, read_labels
+from gestured_drivers.files.saving import replacing
 from gestured_drivers.recording import Label, Recording, gesture_name_fault
-from gestured_drivers.saving import replacing
 from gestured_models.method import OnProgress, TrainOptions
 from gestured_models.model import Model
 from gestured_models.model_file import load_model, save_model
@@ -57,11 +57,11 @@ class Library:
     """`recordings/<gesture>/` holds the takes, and `removed/` what was taken out, until the user deletes it."""
 
     def __init__(self) -> None:
-        self.folder = places.library_folder()
+        self.folder = paths.library_folder()
         self._recordings, self._choices_file = self.folder / "recordings", self.folder / "choices.json"
 
     def model(self) -> Model:
-        return load_model(places.model_in_use(None))
+        return load_model(paths.model_in_use(None))
 
     def recordings(self) -> list[Path]:
         return sorted(self._recordings.glob("*/*.skel"))
@@ -137,7 +137,7 @@ class Library:
 
     def retrain(self, on_progress: OnProgress) -> Model:
         """Replaces the library's model in one step, so that a running daemon picks it up."""
-        from gestured_models.sss.parameters import without
+        from gestured_models.methods.sss.parameters import without
         from gestured_models.training import train
 
         choices, model = self._choices(), load_model()
@@ -154,7 +154,7 @@ class Library:
         removed = (choices.removed | labelled) - taught
         model = without(model, removed) if removed < set(model.gestures) else model
         self.folder.mkdir(parents=True, exist_ok=True)
-        save_model(model, places.library_model())
+        save_model(model, paths.library_model())
         return model
 
     def learn(
@@ -175,7 +175,7 @@ class Library:
         except FileNotFoundError:
             return _Choices()
         except msgspec.DecodeError as error:
-            raise InputError(f"{self._choices_file} is damaged ({error}): mend or delete it") from error
+            raise InputError(f"{self._choices_file} is damaged ({error}): fix or delete it") from error
 
     def _save(self, choices: _Choices) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)

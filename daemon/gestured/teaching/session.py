@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from gestured.client import SILENCE, Source, Subscription
 from gestured.events import Event
-from gestured.places import library_model
-from gestured.skeletons import frames_from
+from gestured.paths import library_model
+from gestured.service.skeletons import frames_from
 from gestured.teaching.lesson import Lesson
 from gestured.teaching.library import Library
 from gestured.teaching.prompt import Prompt

@@ -11,9 +11,9 @@ from gestured_drivers.files.datasets import published
 from gestured_drivers.files.hints import NO_HINTS, Hints
 from gestured_drivers.files.json_frames import read_json
 from gestured_drivers.files.labels import labels_path, read_labels, write_labels
+from gestured_drivers.files.saving import replacing
 from gestured_drivers.files.table import read_table, write_table
 from gestured_drivers.recording import Recording, joined
-from gestured_drivers.saving import replacing
 
 __all__ = ["Hints", "read_parts", "read_recording", "write_recording"]
 

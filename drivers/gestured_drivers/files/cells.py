@@ -123,7 +123,7 @@ def _read_line_by_line(
                 break
             raise InputError(
                 f"line {line.number} has {len(split(line.text, separator))} cells where the others have "
-                f"{width}: mend or delete it"
+                f"{width}: fix or delete it"
             )
         if None in values:
             cell = cells[number_columns[values.index(None)]]

@@ -61,7 +61,7 @@ def _entries(path: Path) -> list[_Item | list[_Item]]:
         documents = _DECODER.decode_lines(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
         raise InputError(
-            f"it is not the JSON of Kinectron or node-kinect2 ({error}): mend it, or save it as a table"
+            f"it is not the JSON of Kinectron or node-kinect2 ({error}): fix it, or save it as a table"
         ) from error
     if len(documents) == 1:
         return documents[0] if isinstance(documents[0], list) else documents[0].frames or [documents[0]]

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from gestured_drivers.errors import InputError
 from gestured_drivers.files.cells import MAX_TITLE_LINES, SEPARATORS, TOTAL, Line, lines_of, number, split
+from gestured_drivers.files.saving import replacing
 from gestured_drivers.files.times import clock_seconds
 from gestured_drivers.recording import Label, gesture_name_fault
-from gestured_drivers.saving import replacing
 
 BACKGROUND = "background"  # as a label or a folder's name: no gesture
 SUFFIX = ".labels.csv"

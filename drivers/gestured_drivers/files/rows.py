@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gestured_drivers.errors import InputError
 from gestured_drivers.files.anatomy import Numbers
-from gestured_drivers.numbering import BodyNumbers
+from gestured_drivers.sensors.numbering import BodyNumbers
 from gestured_drivers.skeleton import INFERRED, TRACKED, Floats, Seconds
 
 MAX_BODIES_AT_ONCE = 64

@@ -13,7 +13,7 @@ import numpy as np
 
 from gestured_drivers.driver import DriverSettings, DriverStatus, EndOfStream, StreamClock
 from gestured_drivers.errors import DriverUnavailableError
-from gestured_drivers.numbering import BodyNumbers
+from gestured_drivers.sensors.numbering import BodyNumbers
 from gestured_drivers.sensors.reports import Ended, Report, Seen, Unavailable, received
 from gestured_drivers.sensors.spawning import spawn
 from gestured_drivers.skeleton import Body, Frame, Layout

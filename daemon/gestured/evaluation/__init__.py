@@ -1,0 +1,1 @@
+"""Recognition over files, and reports on how well it went."""

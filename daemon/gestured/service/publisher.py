@@ -1,0 +1,164 @@
+"""The daemon's one socket.
+
+Each subscriber has a queue of its own. When that is full it loses messages, which `seq` shows, and neither
+the loop nor anyone else is held up. Only a replay faster than life waits, briefly, for a slow reader.
+"""
+
+import errno
+import secrets
+import threading
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import zmq
+
+from gestured.config import PublishConfig
+from gestured.events import DEFAULT_ENDPOINT, Message, StatusEvent, topic_of
+from gestured_drivers.addresses import is_loopback
+from gestured_drivers.errors import InputError
+
+QUEUE = 2000  # messages a subscriber: half a minute of everything
+MAX_PREFIXES = 4096  # distinct subscriptions that are told apart; past this, everything is encoded
+_LARGEST_INBOUND = 1024  # bytes; subscribers send only topics and the handshake
+_PATIENCE = 3.0  # seconds for which a fast replay waits for a subscriber whose queue is full
+_SUBSCRIPTIONS_AT_ONCE = 500
+
+
+class Publisher:
+    """`time` and `received` stamp whatever is sent next."""
+
+    def __init__(self, config: PublishConfig, stop: threading.Event, *, wait_for_slow: bool = False) -> None:
+        self.run = secrets.token_hex(8)
+        self.time, self.received = 0.0, time.time()
+        self._stop, self._wait_for_slow = stop, wait_for_slow
+        self._seq: Counter[str] = Counter()
+        self._prefixes: set[bytes] = set()
+        self._wanted: dict[str, bool] = {}
+        self._encode = msgspec.msgpack.Encoder().encode
+        self._context = zmq.Context()
+        self._socket: zmq.Socket[bytes] = self._context.socket(zmq.XPUB)
+        self._authenticator = None
+        try:
+            self._socket.sndhwm, self._socket.maxmsgsize = QUEUE, _LARGEST_INBOUND
+            self._socket.xpub_verbose, self._socket.xpub_nodrop = 1, wait_for_slow
+            self._socket.zap_domain = b"gestured"  # also turns away ZMTP 1, as which any junk would pass
+            self._socket.tcp_keepalive = 1
+            if config.key or config.allow:
+                from gestured.service.keys import secure_server
+
+                self._authenticator = secure_server(self._socket, config.key, config.allow)
+            self._bind(config)
+        except BaseException:
+            self.close(0)
+            raise
+        self.endpoint = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
+
+    def _bind(self, config: PublishConfig) -> None:
+        endpoint = config.endpoint.replace("//localhost:", "//127.0.0.1:")
+        transport, _, address = endpoint.partition("://")
+        host, _, port = address.rpartition(":")
+        if transport != "ipc" and not (
+            transport == "tcp" and (port == "*" or (port.isdecimal() and int(port[:6]) < 65536))
+        ):
+            raise InputError(f"cannot publish on {endpoint!r}: write it like {DEFAULT_ENDPOINT}")
+        if transport == "tcp" and not (is_loopback(host) or config.key or config.insecure):
+            raise InputError(
+                f"anyone who reaches {endpoint} could watch people's skeletons: "
+                "give --key and --allow (see gestured keygen), or --insecure"
+            )
+        if transport == "ipc" and Path(address).exists() and (other := _occupant(endpoint)):
+            raise InputError(_in_the_way(endpoint, other))  # binding would silently take the path from it
+        self._socket.ipv6 = "[" in host
+        try:
+            self._socket.bind(endpoint)
+        except zmq.ZMQError as error:
+            if error.errno in (zmq.EADDRINUSE, errno.EACCES) and (error.errno != errno.EACCES or int(port or 0) > 1023):
+                local = endpoint if host not in ("*", "0.0.0.0") else f"tcp://127.0.0.1:{port}"
+                raise InputError(_in_the_way(endpoint, _occupant(local))) from error
+            raise InputError(
+                f"cannot publish on {endpoint} ({zmq.strerror(error.errno or 0)}): give another --publish"
+            ) from error
+
+    def take_subscriptions(self, timeout: float = 0) -> list[bytes]:
+        """Notes who wants what. Returns the prefixes that were just subscribed to."""
+        fresh = []
+        if timeout:
+            self._socket.poll(int(1000 * timeout))
+        for _ in range(_SUBSCRIPTIONS_AT_ONCE):
+            if not int(self._socket.getsockopt(zmq.EVENTS)) & zmq.POLLIN:
+                break
+            message = self._socket.recv()
+            self._wanted.clear()
+            if message[:1] == b"\1":
+                fresh.append(message[1:])
+                self._prefixes.add(message[1:] if len(self._prefixes) < MAX_PREFIXES else b"")
+            elif message[:1] == b"\0":
+                self._prefixes.discard(message[1:])
+        return fresh
+
+    def wants(self, topic: str) -> bool:
+        """Whether anyone would get this topic, or one that starts with it."""
+        wanted = self._wanted.get(topic)
+        if wanted is None:
+            text = topic.encode()
+            wanted = self._wanted[topic] = any(
+                text.startswith(each) or each.startswith(text) for each in self._prefixes
+            )
+        return wanted
+
+    def send(self, kind: type[Message], **fields: Any) -> None:
+        topic = topic_of(str(kind.__struct_config__.tag), fields.get("gesture"))
+        seq = self._seq[topic] = self._seq[topic] + 1
+        if self.wants(topic):
+            payload = self._encode(kind(run=self.run, seq=seq, time=self.time, received=self.received, **fields))
+            try:
+                self._send(topic.encode(), payload)
+            except zmq.Again:
+                self._send_patiently(topic.encode(), payload)
+
+    def _send(self, topic: bytes, payload: bytes) -> None:
+        self._socket.send(topic, _FIRST_PART)
+        self._socket.send(payload, _LAST_PART)
+
+    def _send_patiently(self, topic: bytes, payload: bytes) -> None:
+        deadline = time.monotonic() + _PATIENCE
+        while time.monotonic() < deadline and not self._stop.is_set():
+            time.sleep(0.001)
+            try:
+                return self._send(topic, payload)
+            except zmq.Again:
+                continue
+        # Dropping one message takes that subscriber out of the reckoning until it reads again.
+        self._socket.xpub_nodrop = False
+        self._send(topic, payload)
+        self._socket.xpub_nodrop = self._wait_for_slow
+        return None
+
+    def close(self, linger: float) -> None:
+        """Waits up to `linger` seconds for what is queued to be delivered."""
+        self._socket.close(int(1000 * linger))
+        if self._authenticator:
+            self._authenticator.stop()
+        self._context.term()
+
+
+_FIRST_PART, _LAST_PART = int(zmq.SNDMORE | zmq.DONTWAIT), int(zmq.DONTWAIT)
+
+
+def _occupant(endpoint: str) -> StatusEvent | None:
+    from gestured.client import Subscription
+
+    with Subscription[StatusEvent](endpoint, topics="status") as subscription:
+        return subscription.get(1.2)
+
+
+def _in_the_way(endpoint: str, other: StatusEvent | None) -> str:
+    who = (
+        f"another gestured (process {other.pid}, driver {other.driver})"
+        if other
+        else "another program, or a gestured with keys"
+    )
+    return f"{endpoint} is in use by {who}: stop that, or give another --publish"

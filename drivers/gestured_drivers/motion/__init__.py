@@ -1,0 +1,1 @@
+"""The motion generator, which is the one source of made-up movement."""

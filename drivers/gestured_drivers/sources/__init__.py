@@ -1,0 +1,1 @@
+"""Drivers that need no vendor library: recordings, generated people and the network."""

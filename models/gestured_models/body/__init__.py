@@ -1,0 +1,1 @@
+"""What every method knows of a body: its joints, evenly spaced steps, channels and segments of movement."""

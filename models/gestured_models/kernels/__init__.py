@@ -1,0 +1,1 @@
+"""The numerical kernels that methods share, and how they are compiled."""

@@ -1,0 +1,74 @@
+"""How this package uses numba: one set of flags, one cache, and a cheap way to hand state to a kernel."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.experimental import structref
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Not `nnan` or `ninf`: kernels test their input for NaN, and a fresh DTW column is infinite.
+_FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+
+
+def _cache_folder() -> Path:
+    # numba misses a change to a kernel that another file's kernel calls, so the name covers them all.
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    version = hashlib.sha256(
+        b"".join(source for source in sources if b"kernels.compilation" in source or b"@intrinsic" in source)
+    ).hexdigest()
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("gestured", appauthor=False)
+    return Path(root, f"kernels-{version[:12]}")
+
+
+_CACHE = _cache_folder()
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
+    try:
+        jit = numba.njit(fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True, **options)
+        return cast(Function, jit(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def kernel(function: Function) -> Function:
+    """Compiled on first use and cached. It lets other threads run meanwhile."""
+    return _compile(function, cache=True, nogil=True)
+
+
+def inner_kernel(function: Function) -> Function:
+    """For a kernel's use alone. It cannot allocate, so its arrays need no reference counting."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def is_cached(function: Callable[..., Any]) -> bool:
+    return any(_CACHE.glob(f"*/*.{function.__name__}-*.nbi"))
+
+
+def kernel_for(owner: str, function: Function, *, inner: bool = False, **names: object) -> Function:
+    """A copy of a plain function, with these global names bound, compiled and cached under a name of its own."""
+    copy = FunctionType(function.__code__, {**function.__globals__, **names}, f"{function.__name__}_{owner}")
+    copy.__qualname__, copy.__module__ = copy.__name__, function.__module__
+    return cast(Function, (inner_kernel if inner else kernel)(copy))
+
+
+@structref.register
+class _BoxType(numba.types.StructRef):  # type: ignore[misc]
+    pass
+
+
+class Box(structref.StructRefProxy):  # type: ignore[misc]
+    """Holds a tuple of arrays as `contents`. Passing it to a kernel costs as much as passing one array."""
+
+    contents: Any
+
+
+structref.define_proxy(Box, _BoxType, ["contents"])

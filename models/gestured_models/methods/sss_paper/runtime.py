@@ -1,0 +1,136 @@
+"""Section 3.5: a frame belongs to its best gesture if that scores at least β. A run of them is one event."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gestured_drivers.recording import Recording
+from gestured_drivers.skeleton import Floats, Layout
+from gestured_models.body.joints import layout_named
+from gestured_models.body.resampling import segments
+from gestured_models.kernels.compilation import inner_kernel, kernel
+from gestured_models.kernels.dtw import Dictionary, Sweep, Template, forget, new_sweep, pack, subsequence_costs, sweep
+from gestured_models.kernels.linear import by_slot, score
+from gestured_models.method import Stream
+from gestured_models.methods.sss_paper.distances import Pairs, distances_of, measure, new_pairs
+from gestured_models.model import Model
+from gestured_models.stream import NO_GESTURE, StepOutput, StreamLoop, fire, new_step_output
+
+LENGTH = 35  # ticks of a template
+WINDOW = 20  # ticks around a performance's end that are labelled with it; a shorter break does not end a run
+_STEEPNESS = 3.0  # of the confidence, against a score that is trained to be -1 or +1
+
+
+def confidence_of(beta: float) -> float:
+    return 1 / (1 + math.exp(-_STEEPNESS * beta))
+
+
+class Runs(NamedTuple):
+    thresholds: Floats  # (gestures,) confidence
+    latest: NDArray[np.int64]  # (gestures,) the age at which each last had a frame
+
+
+class State(NamedTuple):
+    pairs: Pairs
+    dictionary: Dictionary
+    sweep: Sweep
+    weights: Floats
+    bias: Floats
+    runs: Runs
+
+
+@inner_kernel
+def _decide(runs: Runs, age: int, output: StepOutput) -> int:
+    """Takes raw scores in `output.scores`, and leaves confidences there."""
+    best = 0
+    for gesture in range(len(output.scores)):
+        output.scores[gesture] = 1 / (1 + math.exp(min(-_STEEPNESS * output.scores[gesture], 50.0)))
+        best = gesture if output.scores[gesture] > output.scores[best] else best
+        if age == 0:
+            runs.latest[gesture] = -WINDOW
+    if age < WINDOW // 2 or output.scores[best] < runs.thresholds[best]:  # too little has been seen to match
+        return NO_GESTURE
+    new_run, runs.latest[best] = age - runs.latest[best] > WINDOW, age
+    return best if new_run else NO_GESTURE
+
+
+@inner_kernel
+def _step(state: State, pose: Floats, age: int, output: StepOutput) -> None:
+    if age == 0:
+        forget(state.sweep)
+    measure(state.pairs, pose)
+    sweep(state.dictionary, state.sweep, state.pairs.distances)
+    score(state.weights, state.sweep.costs, output.scores)
+    for gesture in range(len(state.bias)):
+        output.scores[gesture] += state.bias[gesture]
+    if (best := _decide(state.runs, age, output)) != NO_GESTURE:
+        fire(output, best, output.scores[best], 0, LENGTH - WINDOW // 2)
+
+
+_LOOP = StreamLoop("sss_paper", _step)
+
+
+@kernel
+def _decide_all(runs: Runs, scores: Floats, output: StepOutput, out: NDArray[np.int64]) -> None:
+    for age in range(len(scores)):
+        for gesture in range(scores.shape[1]):
+            output.scores[gesture] = scores[age, gesture]
+        out[age] = _decide(runs, age, output)
+
+
+def decisions(scores: Floats, beta: float) -> NDArray[np.int64]:
+    """(ticks,) the gesture that fires, from (ticks, gestures) raw scores. For choosing β."""
+    ticks, gestures = scores.shape
+    runs, out = (
+        Runs(np.full(gestures, confidence_of(beta), np.float32), np.zeros(gestures, np.int64)),
+        np.zeros(ticks, np.int64),
+    )
+    _decide_all(runs, np.ascontiguousarray(scores, np.float32), new_step_output(gestures), out)
+    return out
+
+
+def _parts(model: Model) -> tuple[Layout, Pairs, Dictionary, Floats, Floats]:
+    layout = layout_named(model.description.parameters.get("layout"))
+    pairs = model.array("pairs", "<i8", None, 2, below=len(layout.joints))
+    values = model.array("templates", "<f4", None, LENGTH)
+    channels = model.array("channels", "<i8", len(values), below=min(len(pairs), 1000))
+    model.require(len(values), "templates")
+    dictionary = pack([Template(channel, each) for channel, each in zip(channels.tolist(), values, strict=True)])
+    gestures = len(model.gestures)
+    return (
+        layout,
+        new_pairs(layout, pairs),
+        dictionary,
+        model.array("weights", "<f4", gestures, len(values)),
+        model.array("bias", "<f4", gestures),
+    )
+
+
+def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Stream]:
+    layout, pairs, dictionary, weights, bias = _parts(model)
+    weights = by_slot(dictionary, weights)
+
+    def new_state() -> State:
+        own = pairs._replace(depths=pairs.depths.copy(), distances=pairs.distances.copy())
+        return State(
+            own, dictionary, new_sweep(dictionary), weights, bias, Runs(thresholds, np.zeros(len(bias), np.int64))
+        )
+
+    return _LOOP.maker(layout, len(bias), new_state)
+
+
+def prepare_classifier(model: Model) -> Callable[[Recording], Floats | None]:
+    layout, pairs, dictionary, weights, bias = _parts(model)
+
+    def probabilities(clip: Recording) -> Floats | None:
+        costs = [subsequence_costs(dictionary, distances_of(pairs, poses)) for _, poses in segments(clip, layout)]
+        if not costs:
+            return None
+        peaks = np.sort(np.concatenate(costs) @ weights.T + bias, axis=0)[-WINDOW // 2 :].mean(axis=0)
+        odds = np.exp(2 * _STEEPNESS * (peaks - peaks.max()))
+        return np.asarray(odds / odds.sum())
+
+    return probabilities

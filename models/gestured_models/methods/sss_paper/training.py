@@ -1,0 +1,91 @@
+"""The learning stage of section 3: pair distances, templates, features, classifier."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from gestured_drivers.recording import Recording
+from gestured_drivers.skeleton import Floats, Layout
+from gestured_models.body.resampling import FRAME_RATE
+from gestured_models.errors import ModelError
+from gestured_models.evaluation.cross_validation import expected, folds_of
+from gestured_models.kernels.dtw import new_sweep, pack, subsequence_costs
+from gestured_models.method import OnProgress, TrainOptions
+from gestured_models.methods.instances import Instance, common_layout, labelled_segments, refuse_mirrors
+from gestured_models.methods.sss_paper.dictionary import learn_templates
+from gestured_models.methods.sss_paper.distances import distances_of, informative_pairs, new_pairs
+from gestured_models.methods.sss_paper.fitting import Example, fit
+from gestured_models.methods.sss_paper.runtime import LENGTH, confidence_of
+from gestured_models.model import Arrays, Description, Model
+
+FOLDS = 5
+_BLOCK = 4096  # ticks
+
+
+def _window(poses: Floats, instance: Instance) -> Floats:
+    """The LENGTH ticks up to the action point."""
+    return poses.take(np.arange(instance.point - LENGTH + 1, instance.point + 1), axis=0, mode="clip")
+
+
+def examples_of(recordings: Sequence[Recording], layout: Layout, folds: list[int]) -> list[Example]:
+    return [
+        Example(list(labelled_segments(each, layout)), each.labels or (), fold)
+        for each, fold in zip(recordings, folds, strict=True)
+    ]
+
+
+def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: OnProgress) -> Model:
+    refuse_mirrors(options)
+    if options.base:
+        raise ModelError("sss-paper cannot add to a model: train it again on all the recordings")
+    layout, folds = common_layout(recordings), folds_of(recordings, FOLDS)
+    joints = informative_pairs(layout, options.joints == "upper")
+    pairs = new_pairs(layout, joints)
+    examples = examples_of(recordings, layout, folds.of)
+    found = [
+        (segment.poses, instance)
+        for example in examples
+        for segment in example.segments
+        for instance in segment.instances
+    ]
+    if not found:
+        raise ModelError("nobody is tracked during any label: check their times")
+    counts = Counter(instance.gesture for _, instance in found)
+    templates = learn_templates([distances_of(pairs, _window(*each)) for each in found], options.seed, on_progress)
+    dictionary = pack(templates)
+
+    def features(poses: Floats) -> Iterator[Floats]:
+        state = new_sweep(dictionary)
+        for first in range(0, len(poses), _BLOCK):
+            yield subsequence_costs(dictionary, distances_of(pairs, poses[first : first + _BLOCK]), state=state)
+
+    classifier = options.classifier or "squared-l21"
+    fitted = fit(examples, sorted(counts), features, classifier, on_progress)
+    norms = np.linalg.norm(fitted.linear.weights, axis=1)
+    kept = np.flatnonzero((norms > 0) | (np.arange(len(norms)) == norms.argmax()))
+    description = Description(
+        "sss-paper",
+        tuple(
+            expected(name, confidence_of(fitted.beta), count, fitted.scores) for name, count in sorted(counts.items())
+        ),
+        tuple(layout.joints[joint] for joint in np.unique(joints)),
+        FRAME_RATE,
+        {
+            "classifier": classifier,
+            "lambda": fitted.penalty,
+            "beta": fitted.beta,
+            "templates": len(kept),
+            "pruned": len(templates) - len(kept),
+            "validation": folds.how,
+        },
+        {"layout": layout.name},
+    )
+    arrays: Arrays = {
+        "pairs": joints,
+        "channels": np.array([templates[index].channel for index in kept], np.int64),
+        "templates": np.array([templates[index].values for index in kept], np.float32),
+        "weights": np.ascontiguousarray(fitted.linear.weights[kept].T, np.float32),
+        "bias": fitted.linear.bias.astype(np.float32),
+    }
+    return Model(description, arrays)
