@@ -63,6 +63,9 @@ class Runtime(Protocol):
     def prepare_classifier(self, model: Model) -> Callable[[Recording], Floats | None]:
         """From a pre-cut clip of one body to (gestures,) probabilities, or None if nobody is in it."""
 
+    def prepare_features(self, model: Model) -> Callable[[Recording], Floats]:
+        """From a recording of one body to (steps, features): what the classifier reads at each step."""
+
 
 class Training(Protocol):
     """A method's `training` module."""

@@ -32,14 +32,18 @@ class _Contents(msgspec.Struct):
     arrays: dict[str, _Array]
 
 
-def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    """Atomically: a daemon that watches the file never sees half of it."""
+def encode_model(model: Model) -> bytes:
+    """The contents of its file."""
     arrays = {name: [array.dtype.str, array.shape, array.tobytes()] for name, array in model.arrays.items()}
     payload = msgspec.msgpack.encode({"description": model.description, "arrays": arrays})
+    return MAGIC + bytes([VERSION]) + zlib.crc32(payload).to_bytes(4, "little") + payload
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     scratch = Path(f"{path}.{token_hex(4)}.part")
     try:
         with scratch.open("xb") as file:
-            file.write(MAGIC + bytes([VERSION]) + zlib.crc32(payload).to_bytes(4, "little") + payload)
+            file.write(encode_model(model))
             file.flush()
             os.fsync(file.fileno())
         scratch.replace(path)

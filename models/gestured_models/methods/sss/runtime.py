@@ -6,20 +6,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import NITE, Floats, Layout
 from gestured_models.body.channels import Posture, measure, new_posture
+from gestured_models.body.resampling import segments
 from gestured_models.kernels.compilation import inner_kernel
 from gestured_models.kernels.dtw import Sweep, aligned, forget, new_sweep, sweep
 from gestured_models.kernels.linear import by_slot, score
 from gestured_models.method import Stream
 from gestured_models.methods.sss.clips import prepare_classifier
 from gestured_models.methods.sss.decoder import CERTAIN, GESTURE, Chains, Filter, decode, new_filter, rates_of
-from gestured_models.methods.sss.features import Extractor, Features, compress
+from gestured_models.methods.sss.features import Extractor, Features, compress, features_of
 from gestured_models.methods.sss.parameters import parameters_of
 from gestured_models.model import Model
 from gestured_models.stream import StepOutput, StreamLoop
 
-__all__ = ["prepare", "prepare_classifier"]
+__all__ = ["prepare", "prepare_classifier", "prepare_features"]
 
 # A threshold that is lower by one in log-odds also raises a gesture's phases by this much, and fires sooner.
 _EAGERNESS, _SOONER = 0.1, 0.05
@@ -49,7 +51,8 @@ def _step(state: State, pose: Floats, age: int, output: StepOutput) -> None:
     score(state.weights, state.features, state.sums)
     for row in range(len(state.sums)):
         state.log_odds[row] = np.float32(state.sums[row]) * state.scales[row] + state.bias[row]
-    if (fired := decode(state.chains, state.filter, age, output)) >= 0:
+    fired = decode(state.chains, state.filter, age, output)
+    if fired >= 0:
         output.fired[fired] = True
 
 
@@ -59,6 +62,17 @@ _LOOP = StreamLoop("sss", _step)
 def _log_odds(probabilities: Floats) -> Floats:
     clipped = probabilities.clip(1e-6, 1 - 1e-6)
     return np.asarray(np.log(clipped / (1 - clipped)))
+
+
+def prepare_features(model: Model) -> Callable[[Recording], Floats]:
+    extractor = parameters_of(model).extractor
+    slots = extractor.dictionary.slots
+
+    def features(recording: Recording) -> Floats:
+        found = [features_of(extractor, poses)[:, slots] for _, poses in segments(recording, NITE)]
+        return np.concatenate([np.zeros((0, len(slots)), np.float32), *found])
+
+    return features
 
 
 def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Stream]:
