@@ -1,5 +1,6 @@
-"""A stretch of frames held as arrays, with its labels."""
+"""A sequence of frames held as arrays, with its labels."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -22,6 +23,10 @@ class Label:
     start: float
     end: float
     point: float | None = None
+    body: int | None = None  # who performs it, where several people are in the recording
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "gesture", gesture_name(self.gesture))
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,6 +173,11 @@ def joined(parts: Sequence[Recording]) -> Recording:
 
 
 MAX_NAME_LENGTH = 64  # characters; a name has to fit a topic, a folder name and a table's column
+
+
+def gesture_name(text: str) -> str:
+    """The one spelling of a name that is stored and compared: `é` can be typed as one character or as two."""
+    return unicodedata.normalize("NFC", text)
 
 
 def gesture_name_fault(name: str) -> str | None:

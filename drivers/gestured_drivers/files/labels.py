@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -19,6 +18,7 @@ _COLUMNS = {
     "start": "start|begin|from|onset",
     "end": "end|stop|to|offset",
     "point": "(action)?point",
+    "body": "body(id)?",
 }
 _UNIT = "(time)?(in)?(?P<unit>s|secs?|seconds|ms|milliseconds)?"
 _GRACE = 1.0  # seconds by which a label may overshoot its recording
@@ -90,9 +90,13 @@ def _label(line: Line, separator: str, columns: dict[str, tuple[int, float]], se
             raise InputError(f"line {line.number} has {cells[column][:40]!r} as its {field}: give seconds, like 1.5")
         return value
 
-    gesture = unicodedata.normalize("NFC", cells[columns["gesture"][0]])
+    body = cells[columns.get("body", (width, 0))[0]].removesuffix(".0")
+    if not re.fullmatch("[0-9]{0,9}", body):
+        raise InputError(f"line {line.number} has {body[:40]!r} as its body: give an id that gestured info lists")
     start, end, point = moment("start"), moment("end"), moment("point")
-    label = Label(gesture, start, end, None if math.isnan(point) else point)
+    label = Label(
+        cells[columns["gesture"][0]], start, end, None if math.isnan(point) else point, int(body) if body else None
+    )
     if fault := label_fault(label, seconds):
         raise InputError(f"line {line.number}: {fault}")
     return label
@@ -110,9 +114,12 @@ def label_fault(label: Label, seconds: float) -> str | None:
 
 
 def write_labels(path: Path, labels: Iterable[Label]) -> None:
-    rows = ["gesture,start,end,point"]
-    for label in sorted(labels, key=lambda label: label.start):
+    labels = sorted(labels, key=lambda label: label.start)
+    bodies = any(label.body is not None for label in labels)
+    rows = ["gesture,start,end,point" + ",body" * bodies]
+    for label in labels:
         times = ("" if moment is None else str(round(moment, 6)) for moment in (label.start, label.end, label.point))
-        rows.append(",".join([label.gesture, *times]))  # a gesture's name holds nothing that needs quoting
+        body = ["" if label.body is None else str(label.body)] * bodies
+        rows.append(",".join([label.gesture, *times, *body]))  # a gesture's name holds nothing that needs quoting
     with replacing(path) as file:
         file.write("".join(row + "\n" for row in rows).encode())
