@@ -7,6 +7,7 @@ import platformdirs
 
 _FOLDERS = platformdirs.PlatformDirs("gestured", appauthor=False)
 SYSTEM_CONFIG = Path("/etc/gestured/gestured.toml")
+STARTER_NAME = "starter"  # accepted wherever a model is named
 
 
 def config_folder() -> Path:
@@ -26,7 +27,10 @@ def library_model() -> Path:
     return library_folder() / "library.model"
 
 
-def model_in_use(chosen: Path | None) -> Path:
+def model_in_use(chosen: str | os.PathLike[str] | None) -> Path:
+    """The file that was named, the starter model for the word `starter`, or by default the library's model."""
     from gestured_models.model_file import STARTER
 
-    return chosen or (library_model() if library_model().exists() else STARTER)
+    if chosen is None:
+        return library_model() if library_model().exists() else STARTER
+    return STARTER if os.fspath(chosen) == STARTER_NAME else Path(chosen)
