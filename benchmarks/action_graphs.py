@@ -27,8 +27,8 @@ from gestured_drivers.skeleton import KINECT1
 from gestured_models.method import TrainOptions
 from gestured_models.methods.action_graphs import training
 from gestured_models.methods.action_graphs.assembly import assemble
-from gestured_models.methods.action_graphs.clusters import time_scales
 from gestured_models.methods.action_graphs.graphs import parts_of, running_costs
+from gestured_models.methods.action_graphs.training.clusters import time_scales
 from gestured_models.training import classifier, train
 
 SUBSETS = ((2, 3, 5, 6, 10, 13, 18, 20), (1, 4, 7, 8, 9, 11, 14, 12), (6, 14, 15, 16, 17, 18, 19, 20))  # table 2

@@ -26,12 +26,11 @@ from gestured_models.evaluation.cross_validation import Event, folds_of
 from gestured_models.evaluation.scoring import Scores
 from gestured_models.kernels.dtw import pairwise_costs
 from gestured_models.method import TrainOptions
-from gestured_models.methods.sss_paper import classifiers
-from gestured_models.methods.sss_paper.dictionary import learn_templates
 from gestured_models.methods.sss_paper.distances import distances_of, informative_pairs, new_pairs
-from gestured_models.methods.sss_paper.fitting import fit
 from gestured_models.methods.sss_paper.runtime import LENGTH, decisions
-from gestured_models.methods.sss_paper.training import FOLDS, examples_of
+from gestured_models.methods.sss_paper.training import FOLDS, classifiers, examples_of
+from gestured_models.methods.sss_paper.training.dictionary import learn_templates
+from gestured_models.methods.sss_paper.training.fitting import fit
 from gestured_models.stream import NO_GESTURE
 from gestured_models.training import train
 
@@ -67,7 +66,7 @@ def baseline_f(taught, tested):
         events = []
         for times, poses in segments(recording, KINECT1):
             fired = decisions(next(sliding_window(poses)) @ fitted.linear.weights + fitted.linear.bias, fitted.beta)
-            events += [Event(names[fired[tick]], times[tick]) for tick in np.flatnonzero(fired != NO_GESTURE)]
+            events += [Event(names[fired[step]], times[step]) for step in np.flatnonzero(fired != NO_GESTURE)]
         scores.add(recording.labels, events, 0)
     return 100 * scores.span_f, 0, 0
 

@@ -8,11 +8,13 @@ from gestured_drivers.motion.performer import perform
 from gestured_drivers.skeleton import LAYOUTS, NITE
 from gestured_models.kernels.dtw import pairwise_costs
 from gestured_models.method import TrainOptions
-from gestured_models.methods.action_graphs import clusters, graphs, training
+from gestured_models.methods.action_graphs import graphs, training
 from gestured_models.methods.action_graphs.assembly import assemble
+from gestured_models.methods.action_graphs.features import pose_windows
 from gestured_models.methods.action_graphs.runtime import prepare_early_classifier
-from gestured_models.methods.sss_paper.classifiers import Sums, hinge_l2, squared_l2, squared_l21
-from gestured_models.methods.sss_paper.dictionary import medoids
+from gestured_models.methods.action_graphs.training import clusters
+from gestured_models.methods.sss_paper.training.classifiers import Sums, hinge_l2, squared_l2, squared_l21
+from gestured_models.methods.sss_paper.training.dictionary import medoids
 from gestured_models.training import train
 from tests.models import naive
 from tests.support import in_layout, names
@@ -84,7 +86,9 @@ def test_the_graphs_score_as_a_plain_viterbi_does():
     model = training.learn(samples(moves), training.Design(NITE, parts, [1, 5], moves, threshold=0))
     (sample,) = samples(moves, seeds=[8])[:1]
     cluster = {name.split(".")[1]: array for name, array in model.arrays.items() if "." in name}
-    features = np.einsum("tfja,dfja->td", clusters._frames(sample, NITE, parts, [1, 5]), cluster["projection"])
+    features = np.einsum(
+        "tfja,dfja->td", pose_windows(sample.poses, sample.first, NITE, parts, [1, 5]), cluster["projection"]
+    )
     transitions = np.full((len(cluster["nodes"]),) * 2, graphs.UNSEEN)
     transitions[tuple(cluster["edges"].T)] = cluster["edge_costs"]
     plain = [

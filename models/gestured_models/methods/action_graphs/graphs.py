@@ -14,15 +14,16 @@ from gestured_models.kernels.compilation import inner_kernel, kernel
 
 Indices = NDArray[np.int64]
 
-STEP = 2  # ticks; the paper's data, and so its time scales, are at 15 frames a second
+STRIDE = 2  # steps; the paper's data, and so its time scales, are at 15 frames a second
 DIMENSIONS = 16  # after PCA
 PARTS = 5  # left arm, right arm, left leg, right leg, trunk
 UNSEEN = 6.0  # minus the log of the probability given to a transition that training never saw
 NEVER = 1e9  # a cost
+SMALLEST_BONE = 0.01  # metres; keeps a collapsed body from being scaled up without limit
 WHOLE_BODY = 2**PARTS  # in place of a relevance vector: the cluster of every sequence, on every joint
 # One clip in twelve lands in a cluster that lacks its action. So a cluster does not rule an action out; it
 # raises the action's whole-body cost, by this factor at most.
-_WORST_VERDICT = 1.25
+_MOST_PENALTY = 1.25
 
 
 def parts_of(layout: Layout) -> Indices:
@@ -59,7 +60,7 @@ class Hypotheses(NamedTuple):
     # level part times the cosine, plus that part's right angle times the sine: so all can share three projections.
     frames: Floats  # (3, frames * joints * 3) those parts of what the features read
     moving: Floats  # (3, clusters * DIMENSIONS) their projections
-    gaps: Floats  # (postures,) room for the squared distances
+    distances: Floats  # (postures,) room for the squared distances
     lengths: Indices  # (hypotheses,) steps so far, or -1 for one that is not in use
     turns: Floats  # (hypotheses, 3) the weights of the three parts
     firsts: Floats  # (hypotheses, joints * 3) the pose at the start
@@ -115,7 +116,7 @@ def observe(graphs: Graphs, state: Hypotheses, pose: Floats, step: int) -> None:
                 (pose[joint, axis] - pose[parent, axis]) ** 2 if parent >= 0 and graphs.parts[joint] >= 0 else 0.0
             )
         bones += math.sqrt(squared)
-    state.size[0] += max(1 / (step + 1), 0.02) * (max(bones / len(pose), 0.01) - state.size[0])
+    state.size[0] += max(1 / (step + 1), 0.02) * (max(bones / len(pose), SMALLEST_BONE) - state.size[0])
     for frame in range(len(graphs.lags)):
         then, parts = state.history[max(step - graphs.lags[frame], 0) % ring], state.frames
         for value in range(0, values, 3):
@@ -154,15 +155,15 @@ def extend(graphs: Graphs, state: Hypotheses, which: int) -> None:
         state.sums[which, 0, value] += move
         state.sums[which, 1, value] += move * move
     for cluster in range(len(graphs.cluster_postures) - 1):
-        gaps = state.gaps[graphs.cluster_postures[cluster] : graphs.cluster_postures[cluster + 1]]
-        for posture in range(len(gaps)):
-            gaps[posture] = 0
+        distances = state.distances[graphs.cluster_postures[cluster] : graphs.cluster_postures[cluster + 1]]
+        for posture in range(len(distances)):
+            distances[posture] = 0
         for dimension in range(DIMENSIONS):
             at = cluster * DIMENSIONS + dimension
             feature = (_turned(state.moving, state.turns[which], at) + state.starts[which, at]) / state.size[0]
             centres = graphs.postures[dimension][graphs.cluster_postures[cluster] :]
-            for posture in range(len(gaps)):
-                gaps[posture] += (feature - centres[posture]) * (feature - centres[posture])
+            for posture in range(len(distances)):
+                distances[posture] += (feature - centres[posture]) * (feature - centres[posture])
     costs, before, fresh = state.costs[which], state.spare, state.lengths[which] == 0
     for graph in range(len(graphs.graphs)):
         nodes, least = range(np.uint64(graphs.graphs[graph, 2]), np.uint64(graphs.graphs[graph, 3])), np.float32(NEVER)
@@ -176,13 +177,13 @@ def extend(graphs: Graphs, state: Hypotheses, which: int) -> None:
             costs[graphs.edges[edge, 1]], before[graphs.edges[edge, 0]] + graphs.edge_costs[edge]
         )
     for node in range(len(costs)):
-        costs[node] += np.float32(graphs.settings[1]) * state.gaps[graphs.nodes[node]]
+        costs[node] += np.float32(graphs.settings[1]) * state.distances[graphs.nodes[node]]
     state.lengths[which] += 1
 
 
 @inner_kernel
-def answer(graphs: Graphs, state: Hypotheses, which: int, ended: bool, out: Floats) -> float:
-    """Fills `out` with each gesture's cost a step so far. Returns how far the joints stray, in bones."""
+def gesture_costs(graphs: Graphs, state: Hypotheses, which: int, ended: bool, out: Floats) -> float:
+    """Fills `out` with each gesture's cost a step so far. Returns how far the joints movement, in bones."""
     length, spreads = state.lengths[which], state.spreads
     most, relevance = 1e-12, 0
     for part in range(PARTS):
@@ -204,25 +205,25 @@ def answer(graphs: Graphs, state: Hypotheses, which: int, ended: bool, out: Floa
         for node in range(first, stop if cluster == whole_body or graphs.nearest[relevance, cluster] else first):
             cost = min(cost, (state.costs[which, node] + ended * graphs.node_costs[1, node]) / length + 1e-6)
         if cluster == whole_body:
-            out[gesture] = cost * min(out[gesture] / best, _WORST_VERDICT)
+            out[gesture] = cost * min(out[gesture] / best, _MOST_PENALTY)
         else:
             out[gesture], best = min(out[gesture], cost), min(best, cost)
     return math.sqrt(most) / float(state.size[0])
 
 
 @kernel
-def _answer_all(graphs: Graphs, state: Hypotheses, poses: Floats, first: int, out: Floats, strays: Floats) -> None:
+def _costs_of_all(graphs: Graphs, state: Hypotheses, poses: Floats, first: int, out: Floats, movements: Floats) -> None:
     for step in range(len(poses)):
         observe(graphs, state, poses[step], step)
         if step == first:
             begin(graphs, state, 0)
         if step >= first:
             extend(graphs, state, 0)
-            strays[step - first] = answer(graphs, state, 0, step == len(poses) - 1, out[step - first])
+            movements[step - first] = gesture_costs(graphs, state, 0, step == len(poses) - 1, out[step - first])
 
 
 def running_costs(graphs: Graphs, poses: Floats, gestures: int, first: int = 0) -> tuple[Floats, Floats]:
-    """For a sequence of steps that begins at `first`: (steps, gestures) costs so far, and (steps,) strays."""
-    out, strays = np.zeros((len(poses) - first, gestures), np.float32), np.zeros(len(poses) - first, np.float32)
-    _answer_all(graphs, new_hypotheses(graphs, 1), np.ascontiguousarray(poses, np.float32), first, out, strays)
-    return out, strays
+    """For a sequence of steps that begins at `first`: (steps, gestures) costs so far, and (steps,) movements."""
+    out, movements = np.zeros((len(poses) - first, gestures), np.float32), np.zeros(len(poses) - first, np.float32)
+    _costs_of_all(graphs, new_hypotheses(graphs, 1), np.ascontiguousarray(poses, np.float32), first, out, movements)
+    return out, movements

@@ -18,13 +18,16 @@ from gestured_models.body.resampling import segments
 from gestured_models.kernels.compilation import inner_kernel
 from gestured_models.method import Stream
 from gestured_models.methods.action_graphs.assembly import assemble
+from gestured_models.methods.action_graphs.features import pose_windows
 from gestured_models.methods.action_graphs.graphs import (
-    STEP,
+    DIMENSIONS,
+    STRIDE,
+    WHOLE_BODY,
     Graphs,
     Hypotheses,
-    answer,
     begin,
     extend,
+    gesture_costs,
     new_hypotheses,
     observe,
     running_costs,
@@ -50,12 +53,12 @@ class State(NamedTuple):
 
 @inner_kernel
 def _weigh(state: State, which: int, step: int, output: StepOutput) -> None:
-    stray = answer(state.graphs, state.hypotheses, which, True, state.costs)
+    movement = gesture_costs(state.graphs, state.hypotheses, which, True, state.costs)
     gesture, length = 0, state.hypotheses.lengths[which]
     for other in range(len(state.costs)):
         gesture = other if state.costs[other] < state.costs[gesture] else gesture
     usual = state.usual[gesture]
-    misfit = ((math.log(length) - usual[1]) / usual[2]) ** 2 + ((math.log(stray + 1e-6) - usual[3]) / usual[4]) ** 2
+    misfit = ((math.log(length) - usual[1]) / usual[2]) ** 2 + ((math.log(movement + 1e-6) - usual[3]) / usual[4]) ** 2
     against = _HELD_OUT_FIT * (math.log(state.costs[gesture] + 1e-6) - usual[0]) + misfit / 6 - 1
     confidence = 1 / (1 + math.exp(min(2 * against, 50.0)))
     if confidence > output.scores[gesture]:
@@ -73,9 +76,9 @@ def _weigh(state: State, which: int, step: int, output: StepOutput) -> None:
 
 @inner_kernel
 def _step(state: State, pose: Floats, age: int, output: StepOutput) -> None:
-    if age % STEP:
+    if age % STRIDE:
         return
-    step, hypotheses, candidate = age // STEP, state.hypotheses, state.candidate
+    step, hypotheses, candidate = age // STRIDE, state.hypotheses, state.candidate
     for gesture in range(len(output.scores)):
         output.scores[gesture] = output.progress[gesture] = 0
     if step == 0:
@@ -94,7 +97,7 @@ def _step(state: State, pose: Floats, age: int, output: StepOutput) -> None:
     for which in range(HYPOTHESES):  # whatever overlaps it much would be the same performance again
         if hypotheses.lengths[which] > _PATIENCE + (candidate[3] - candidate[2]) / 6:
             hypotheses.lengths[which] = -1
-    fire(output, int(candidate[0]), candidate[1], 0, STEP * (step - candidate[2]))
+    fire(output, int(candidate[0]), candidate[1], 0, STRIDE * (step - candidate[2]))
     candidate[1] = 0
 
 
@@ -121,20 +124,35 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Stream]:
     )
 
 
+def prepare_features(model: Model) -> Callable[[Recording], Floats]:
+    """From a recording to the (steps, DIMENSIONS) motion features of its first track, as the whole body's cluster
+    has them. The offset pose is measured from where the body was first seen.
+    """
+    layout, graphs = assemble(model)
+    projection, lags = model.arrays[f"{WHOLE_BODY}.projection"], (STRIDE * graphs.lags[1:]).tolist()
+
+    def features(recording: Recording) -> Floats:
+        windows = (pose_windows(poses, 0, layout, graphs.parts, lags) for _, poses in segments(recording, layout))
+        projected = (np.tensordot(each, projection, ((1, 2, 3), (1, 2, 3))) for each in windows)
+        return np.concatenate([np.zeros((0, DIMENSIONS)), *projected], dtype=np.float32)
+
+    return features
+
+
 def prepare_early_classifier(model: Model) -> Callable[[Recording], Floats | None]:
     """From a clip to (steps, gestures): the probabilities after each fifteenth of a second, from its start alone."""
     layout, graphs = assemble(model)
 
-    def running_answers(clip: Recording) -> Floats | None:
+    def running_probabilities(clip: Recording) -> Floats | None:
         if not (found := segments(clip, layout)):
             return None
-        costs, _ = running_costs(graphs, np.concatenate([poses[::STEP] for _, poses in found]), len(model.gestures))
+        costs, _ = running_costs(graphs, np.concatenate([poses[::STRIDE] for _, poses in found]), len(model.gestures))
         odds = ((costs.min(axis=1, keepdims=True) + 1e-3) / (costs + 1e-3)).astype(np.float64) ** _SHARPNESS
         return np.asarray(odds / odds.sum(axis=1, keepdims=True), np.float32)
 
-    return running_answers
+    return running_probabilities
 
 
 def prepare_classifier(model: Model) -> Callable[[Recording], Floats | None]:
-    running_answers = prepare_early_classifier(model)
-    return lambda clip: None if (answers := running_answers(clip)) is None else answers[-1]
+    running_probabilities = prepare_early_classifier(model)
+    return lambda clip: None if (answers := running_probabilities(clip)) is None else answers[-1]

@@ -64,14 +64,14 @@ def measure(state: Pairs, pose: Floats) -> None:
 
 @kernel
 def _measure_all(state: Pairs, poses: Floats, out: Floats) -> None:
-    for tick in range(len(poses)):
-        measure(state, poses[tick])
+    for step in range(len(poses)):
+        measure(state, poses[step])
         for pair in range(len(state.joints)):
-            out[tick, pair] = state.distances[pair]
+            out[step, pair] = state.distances[pair]
 
 
 def distances_of(pairs: Pairs, poses: Floats) -> Floats:
-    """(ticks, pairs) from (ticks, joints, 3)."""
+    """(steps, pairs) from (steps, joints, 3)."""
     out = np.empty((len(poses), len(pairs.joints)), np.float32)
     _measure_all(pairs, np.ascontiguousarray(poses, np.float32), out)
     return out

@@ -19,8 +19,8 @@ from gestured_models.methods.sss_paper.distances import Pairs, distances_of, mea
 from gestured_models.model import Model
 from gestured_models.stream import NO_GESTURE, StepOutput, StreamLoop, fire, new_step_output
 
-LENGTH = 35  # ticks of a template
-WINDOW = 20  # ticks around a performance's end that are labelled with it; a shorter break does not end a run
+LENGTH = 35  # steps of a template
+WINDOW = 20  # steps around a performance's end that are labelled with it; a shorter break does not end a run
 _STEEPNESS = 3.0  # of the confidence, against a score that is trained to be -1 or +1
 
 
@@ -66,7 +66,8 @@ def _step(state: State, pose: Floats, age: int, output: StepOutput) -> None:
     score(state.weights, state.sweep.costs, output.scores)
     for gesture in range(len(state.bias)):
         output.scores[gesture] += state.bias[gesture]
-    if (best := _decide(state.runs, age, output)) != NO_GESTURE:
+    best = _decide(state.runs, age, output)
+    if best != NO_GESTURE:
         fire(output, best, output.scores[best], 0, LENGTH - WINDOW // 2)
 
 
@@ -82,11 +83,11 @@ def _decide_all(runs: Runs, scores: Floats, output: StepOutput, out: NDArray[np.
 
 
 def decisions(scores: Floats, beta: float) -> NDArray[np.int64]:
-    """(ticks,) the gesture that fires, from (ticks, gestures) raw scores. For choosing β."""
-    ticks, gestures = scores.shape
+    """(steps,) the gesture that fires, from (steps, gestures) raw scores. For choosing β."""
+    steps, gestures = scores.shape
     runs, out = (
         Runs(np.full(gestures, confidence_of(beta), np.float32), np.zeros(gestures, np.int64)),
-        np.zeros(ticks, np.int64),
+        np.zeros(steps, np.int64),
     )
     _decide_all(runs, np.ascontiguousarray(scores, np.float32), new_step_output(gestures), out)
     return out
@@ -122,14 +123,26 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Stream]:
     return _LOOP.maker(layout, len(bias), new_state)
 
 
+def prepare_features(model: Model) -> Callable[[Recording], Floats]:
+    """From a recording to the (steps, templates) SSS features of its first track."""
+    layout, pairs, dictionary, _, _ = _parts(model)
+
+    def features(recording: Recording) -> Floats:
+        costs = [subsequence_costs(dictionary, distances_of(pairs, poses)) for _, poses in segments(recording, layout)]
+        return np.concatenate([np.zeros((0, len(dictionary.slots)), np.float32), *costs])
+
+    return features
+
+
 def prepare_classifier(model: Model) -> Callable[[Recording], Floats | None]:
-    layout, pairs, dictionary, weights, bias = _parts(model)
+    """A clip's score for a gesture is the mean of its highest scores."""
+    features_of, (*_, weights, bias) = prepare_features(model), _parts(model)
 
     def probabilities(clip: Recording) -> Floats | None:
-        costs = [subsequence_costs(dictionary, distances_of(pairs, poses)) for _, poses in segments(clip, layout)]
-        if not costs:
+        features = features_of(clip)
+        if not len(features):
             return None
-        peaks = np.sort(np.concatenate(costs) @ weights.T + bias, axis=0)[-WINDOW // 2 :].mean(axis=0)
+        peaks = np.sort(features @ weights.T + bias, axis=0)[-WINDOW // 2 :].mean(axis=0)
         odds = np.exp(2 * _STEEPNESS * (peaks - peaks.max()))
         return np.asarray(odds / odds.sum())
 

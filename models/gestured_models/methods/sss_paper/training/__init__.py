@@ -12,19 +12,19 @@ from gestured_models.errors import ModelError
 from gestured_models.evaluation.cross_validation import expected, folds_of
 from gestured_models.kernels.dtw import new_sweep, pack, subsequence_costs
 from gestured_models.method import OnProgress, TrainOptions
-from gestured_models.methods.instances import Instance, common_layout, labelled_segments, refuse_mirrors
-from gestured_models.methods.sss_paper.dictionary import learn_templates
+from gestured_models.methods.instances import Instance, common_layout, labelled_segments, refuse_either_side
 from gestured_models.methods.sss_paper.distances import distances_of, informative_pairs, new_pairs
-from gestured_models.methods.sss_paper.fitting import Example, fit
 from gestured_models.methods.sss_paper.runtime import LENGTH, confidence_of
+from gestured_models.methods.sss_paper.training.dictionary import learn_templates
+from gestured_models.methods.sss_paper.training.fitting import Example, fit
 from gestured_models.model import Arrays, Description, Model
 
 FOLDS = 5
-_BLOCK = 4096  # ticks
+_BLOCK = 4096  # steps
 
 
 def _window(poses: Floats, instance: Instance) -> Floats:
-    """The LENGTH ticks up to the action point."""
+    """The LENGTH steps up to the action point."""
     return poses.take(np.arange(instance.point - LENGTH + 1, instance.point + 1), axis=0, mode="clip")
 
 
@@ -36,9 +36,9 @@ def examples_of(recordings: Sequence[Recording], layout: Layout, folds: list[int
 
 
 def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: OnProgress) -> Model:
-    refuse_mirrors(options)
+    refuse_either_side(options)
     if options.base:
-        raise ModelError("sss-paper cannot add to a model: train it again on all the recordings")
+        raise ModelError("the method sss-paper cannot add to a base model: train it again on all the recordings")
     layout, folds = common_layout(recordings), folds_of(recordings, FOLDS)
     joints = informative_pairs(layout, options.joints == "upper")
     pairs = new_pairs(layout, joints)

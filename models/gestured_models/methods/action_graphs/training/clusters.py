@@ -10,7 +10,7 @@ from scipy.linalg import eigh
 from sklearn.cluster import KMeans
 
 from gestured_drivers.skeleton import Floats, Layout
-from gestured_models.body.bones import turned
+from gestured_models.methods.action_graphs.features import pose_windows
 from gestured_models.methods.action_graphs.graphs import DIMENSIONS, PARTS, UNSEEN, WHOLE_BODY, Indices
 from gestured_models.model import Arrays
 
@@ -65,22 +65,11 @@ def pose_metric(joints: int, frames: int) -> NDArray[np.float64]:
     return metric.reshape(frames * joints, -1)
 
 
-def _frames(sample: Sample, layout: Layout, parts: Indices, lags: list[int]) -> Floats:
-    """(steps, frames, joints, 3) in bones: the pose now, at each lag, and at the start."""
-    joints, parents = np.array([bone for bone in layout.bones if parts[bone[0]] >= 0]).T
-    size = np.linalg.norm(sample.poses[:, joints] - sample.poses[:, parents], axis=2).sum(axis=1).mean() / len(parts)
-    steps = np.arange(sample.first, len(sample.poses))
-    at = np.column_stack([(steps[:, None] - [0, *lags]).clip(0), np.full(len(steps), sample.first)])
-    first = sample.poses[sample.first]
-    x, _, z = first[layout.side("Shoulder", "Right")] - first[layout.side("Shoulder", "Left")]
-    return np.asarray(turned(sample.poses - first[0], -np.arctan2(z, x))[at] / max(size, 0.01))
-
-
 def learn_cluster(
     code: int, samples: Sequence[Sample], layout: Layout, parts: Indices, lags: list[int], seed: int
 ) -> Arrays:
     relevant = np.flatnonzero((parts >= 0) & ((code >> parts.clip(0) & 1 > 0) | (code == WHOLE_BODY)))
-    sequences = [_frames(sample, layout, parts, lags)[:, :, relevant] for sample in samples]
+    sequences = [pose_windows(sample.poses, sample.first, layout, parts, lags)[:, :, relevant] for sample in samples]
     values = np.concatenate(sequences).reshape(sum(map(len, sequences)), -1)
     sizes, axes = eigh(pose_metric(len(relevant), len(lags) + 2))
     root = np.kron(axes * np.sqrt(np.where(sizes > 1e-6, sizes, 0)), np.eye(3))

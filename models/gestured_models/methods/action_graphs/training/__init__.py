@@ -18,9 +18,14 @@ from gestured_models.evaluation.scoring import Counts, Scores
 from gestured_models.method import OnProgress, TrainOptions
 from gestured_models.methods.action_graphs import runtime
 from gestured_models.methods.action_graphs.assembly import assemble
-from gestured_models.methods.action_graphs.clusters import Sample, learn_cluster, sort_into_clusters, time_scales
-from gestured_models.methods.action_graphs.graphs import NEVER, STEP, Indices, parts_of, running_costs
-from gestured_models.methods.instances import common_layout, labelled_segments, refuse_mirrors
+from gestured_models.methods.action_graphs.graphs import NEVER, STRIDE, Indices, parts_of, running_costs
+from gestured_models.methods.action_graphs.training.clusters import (
+    Sample,
+    learn_cluster,
+    sort_into_clusters,
+    time_scales,
+)
+from gestured_models.methods.instances import common_layout, labelled_segments, refuse_either_side
 from gestured_models.model import Arrays, Description, Gesture, Model
 
 RELEVANCE_THRESHOLDS = (0.15, 0.07, 0.3)  # η; of equally good values, the first is taken
@@ -50,8 +55,8 @@ def samples_of(
 ) -> Iterator[Sample]:
     for segment in labelled_segments(recording, layout, trim_clips=trim_clips):
         for instance in segment.instances:
-            lead = min(_LEAD, instance.start // STEP)
-            poses = segment.poses[instance.start - lead * STEP : instance.end + 1 : STEP]
+            lead = min(_LEAD, instance.start // STRIDE)
+            poses = segment.poses[instance.start - lead * STRIDE : instance.end + 1 : STRIDE]
             yield Sample(gestures.index(instance.gesture), poses, lead)
 
 
@@ -73,16 +78,16 @@ def learn(samples: Sequence[Sample], design: Design, kept: Arrays | None = None)
     joints = tuple(name for name, part in zip(design.layout.joints, design.parts, strict=True) if part >= 0)
     gestures = tuple(Gesture(name, _THRESHOLDS[0]) for name in design.gestures)
     return Model(
-        Description("action-graphs", gestures, joints, FRAME_RATE / STEP, {}, {"layout": design.layout.name}), arrays
+        Description("action-graphs", gestures, joints, FRAME_RATE / STRIDE, {}, {"layout": design.layout.name}), arrays
     )
 
 
 def final_costs(model: Model, samples: Sequence[Sample], weight: float) -> tuple[Floats, Floats]:
-    """(samples, gestures) costs a step, and (samples,) how far the joints stray."""
+    """(samples, gestures) costs a step, and (samples,) how far the joints movement."""
     graphs = assemble(model)[1]
     graphs.settings[1] = weight
     runs = [running_costs(graphs, sample.poses, len(model.gestures), sample.first) for sample in samples]
-    return np.array([costs[-1] for costs, _ in runs]), np.array([strays[-1] for _, strays in runs])
+    return np.array([costs[-1] for costs, _ in runs]), np.array([movements[-1] for _, movements in runs])
 
 
 def tuned(
@@ -101,11 +106,11 @@ def tuned(
     return replace(design, threshold=threshold, weight=weight)
 
 
-def _usual(samples: Sequence[Sample], costs: Floats, strays: Floats) -> Floats:
+def _usual(samples: Sequence[Sample], costs: Floats, movements: Floats) -> Floats:
     """(gestures, 5), as `runtime.State` has it. A few examples understate the deviations, hence the floor."""
     of = np.array([sample.gesture for sample in samples])
     own = costs[np.arange(len(of)), of]
-    lengths, strays = np.log([len(sample.poses) - sample.first for sample in samples]), np.log(strays + 1e-6)
+    lengths, movements = np.log([len(sample.poses) - sample.first for sample in samples]), np.log(movements + 1e-6)
     rows = []
     for gesture in range(costs.shape[1]):
         mine = of == gesture if (of == gesture).any() else of >= 0
@@ -116,8 +121,8 @@ def _usual(samples: Sequence[Sample], costs: Floats, strays: Floats) -> Floats:
                 cost,
                 np.median(lengths[mine]),
                 np.hypot(lengths[mine].std(), 0.15),
-                np.median(strays[mine]),
-                np.hypot(strays[mine].std(), 0.2),
+                np.median(movements[mine]),
+                np.hypot(movements[mine].std(), 0.2),
             ]
         )
     return np.array(rows, np.float32)
@@ -160,7 +165,7 @@ def _design(recordings: Sequence[Recording], options: TrainOptions) -> Design:
 
 
 def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: OnProgress) -> Model:
-    refuse_mirrors(options)
+    refuse_either_side(options)
     design, folds = _design(recordings, options), folds_of(recordings, 2)
     found = [
         (fold, sample)
@@ -198,8 +203,8 @@ def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: O
         final_costs(other, half, design.weight)
         for other, half in zip(others, halves if validated else [new], strict=True)
     ]
-    costs, strays = (np.concatenate(each) for each in zip(*measured, strict=True))
-    usual = _usual(halves[0] + halves[1] if validated else new, costs if validated else 3 * costs, strays)
+    costs, movements = (np.concatenate(each) for each in zip(*measured, strict=True))
+    usual = _usual(halves[0] + halves[1] if validated else new, costs if validated else 3 * costs, movements)
     if options.base:
         usual[: len(options.base.gestures)] = options.base.arrays["usual"]
     others = [Model(other.description, {**other.arrays, "usual": usual}) for other in others]

@@ -36,7 +36,7 @@ def medoids(costs: Floats, clusters: int, seed: int) -> list[int]:
 
 
 def learn_templates(instances: Sequence[Floats], seed: int, on_progress: OnProgress) -> list[Template]:
-    """Each instance is (ticks, channels)."""
+    """Each instance is (steps, channels)."""
     chosen = np.random.default_rng(seed).permutation(len(instances))[:MOST_INSTANCES]
     channels, templates = instances[0].shape[1], []
     with threadpool_limits(1):  # the matrices are small

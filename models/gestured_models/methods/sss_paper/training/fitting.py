@@ -10,35 +10,35 @@ from gestured_drivers.skeleton import Floats
 from gestured_models.evaluation.cross_validation import Event
 from gestured_models.evaluation.scoring import Scores
 from gestured_models.method import OnProgress
-from gestured_models.methods.instances import Labelled
-from gestured_models.methods.sss_paper.classifiers import (
+from gestured_models.methods.instances import LabelledSegment
+from gestured_models.methods.sss_paper.runtime import WINDOW, decisions
+from gestured_models.methods.sss_paper.training.classifiers import (
     Linear,
     Sums,
     hinge_l2,
     squared_l2,
     squared_l21,
 )
-from gestured_models.methods.sss_paper.runtime import WINDOW, decisions
 from gestured_models.stream import NO_GESTURE
 
 # The paper's candidates for λ. It gives the hinge's as γ = 1 / 2λ.
 PENALTIES = {"hinge-l2": [5e2, 5e3, 5e4], "squared-l2": [1e3, 1e4, 1e5], "squared-l21": [1e1, 1e2, 1e3]}
 BETAS = [round(step / 10, 1) for step in range(-10, 11)]
-_PAPERS_TICKS = 40_000  # the loss is a sum, so with fewer ticks than the paper had the penalties shrink alike
+_PAPERS_STEPS = 40_000  # the loss is a sum, so with fewer steps than the paper had the penalties shrink alike
 _USUAL_BETA = 0.0  # where nothing can be held out
-_BLOCK = 4096  # ticks whose features are held at once
-_MOST_HINGE_TICKS = 40_000  # the hinge needs all its features at once; beyond this many, ticks are skipped evenly
+_BLOCK = 4096  # steps whose features are held at once
+_MOST_HINGE_STEPS = 40_000  # the hinge needs all its features at once; beyond this many, steps are skipped evenly
 
 
 class Example(NamedTuple):
     """One recording."""
 
-    segments: list[Labelled]
+    segments: list[LabelledSegment]
     labels: tuple[Label, ...]
     fold: int
 
 
-Features = Callable[[Floats], Iterator[Floats]]  # from a segment's poses, (ticks, features) in consecutive blocks
+Features = Callable[[Floats], Iterator[Floats]]  # from a segment's poses, (steps, features) in consecutive blocks
 
 
 class Fitted(NamedTuple):
@@ -48,7 +48,7 @@ class Fitted(NamedTuple):
     scores: Scores  # of what was held out
 
 
-def _targets(segment: Labelled, gestures: list[str]) -> Floats:
+def _targets(segment: LabelledSegment, gestures: list[str]) -> Floats:
     targets = np.full((len(segment.times), len(gestures)), -1, np.float32)
     for instance in segment.instances:
         targets[
@@ -68,7 +68,7 @@ class _Blocks:
         self.mean = np.mean(
             [next(features(each.poses)).mean(axis=0) for each in some[:: max(1, len(some) // 8)]], axis=0
         )
-        self._done, self.ticks = 0, sum(len(segment.times) for segment in some)
+        self._done, self.steps = 0, sum(len(segment.times) for segment in some)
 
     def of_fold(self, fold: int, stride: int = 1) -> Iterator[tuple[Floats, Floats]]:
         features, targets = [], []
@@ -79,7 +79,7 @@ class _Blocks:
                 targets.append(wanted[: len(block) : stride])
                 wanted = wanted[len(block) :]
                 self._done += len(block)
-                self._on_progress("Extracting features", self._done, self.ticks)
+                self._on_progress("Extracting features", self._done, self.steps)
                 if sum(map(len, features)) >= _BLOCK:
                     yield np.concatenate(features), np.concatenate(targets)
                     features, targets = [], []
@@ -90,7 +90,7 @@ class _Blocks:
 def _solver(blocks: _Blocks, folds: int, classifier: str) -> Callable[[int | None, list[float]], list[Linear]]:
     """From the fold to leave out, and penalties, to a classifier for each."""
     if classifier == "hinge-l2":
-        stride = -(-blocks.ticks // _MOST_HINGE_TICKS)
+        stride = -(-blocks.steps // _MOST_HINGE_STEPS)
         held = [(fold, block) for fold in range(folds) for block in blocks.of_fold(fold, stride)]
         return lambda without, penalties: hinge_l2(
             [block for fold, block in held if fold != without], [penalty / stride for penalty in penalties]
@@ -122,7 +122,7 @@ def fit(
 ) -> Fitted:
     folds = max(example.fold for example in examples) + 1
     blocks = _Blocks(examples, gestures, features, on_progress)
-    penalties = [penalty * min(blocks.ticks / _PAPERS_TICKS, 1) for penalty in penalties or PENALTIES[classifier]]
+    penalties = [penalty * min(blocks.steps / _PAPERS_STEPS, 1) for penalty in penalties or PENALTIES[classifier]]
     solve = _solver(blocks, folds, classifier)
     tallies = {(penalty, beta): Scores() for penalty in penalties for beta in BETAS}
     for fold in range(folds) if folds > 1 else ():
@@ -139,8 +139,8 @@ def fit(
                 for segment, output in zip(example.segments, outputs, strict=True):
                     fired = decisions(np.hsplit(output, len(penalties))[penalties.index(penalty)], beta)
                     events += [
-                        Event(gestures[fired[tick]], segment.times[tick])
-                        for tick in np.flatnonzero(fired != NO_GESTURE)
+                        Event(gestures[fired[step]], segment.times[step])
+                        for step in np.flatnonzero(fired != NO_GESTURE)
                     ]
                 tally.add(example.labels, events, 0)
 

@@ -14,7 +14,7 @@ Numbers = NDArray[np.float64]
 KEPT_WEIGHT = 0.99  # the share of all weight that the templates kept after pruning hold
 _REWEIGHTINGS = 14
 _NEGLIGIBLE = 1e-4  # of the largest template's weight
-_HINGE_STEPS = 60
+_HINGE_ITERATIONS = 60
 _HINGE_STIFFNESS = 0.5  # ADMM's penalty on scores that stray from the classifier's
 
 
@@ -84,8 +84,10 @@ def squared_l21(sums: Sums, penalty: float) -> Linear:
     return sums.completed(weights)
 
 
-def hinge_l2(blocks: list[tuple[Floats, Floats]], penalties: list[float], steps: int = _HINGE_STEPS) -> list[Linear]:
-    """One for each penalty, from blocks of (features, targets), by ADMM: a ridge regression in each step."""
+def hinge_l2(
+    blocks: list[tuple[Floats, Floats]], penalties: list[float], iterations: int = _HINGE_ITERATIONS
+) -> list[Linear]:
+    """One for each penalty, from blocks of (features, targets), by ADMM: a ridge regression in each iteration."""
     sums = Sums.of(*blocks[0])
     for block in blocks[1:]:
         sums += Sums.of(*block)
@@ -93,7 +95,7 @@ def hinge_l2(blocks: list[tuple[Floats, Floats]], penalties: list[float], steps:
     factors = [_factor(sums.centred()[0], 2 * penalty / _HINGE_STIFFNESS) for penalty in penalties]
     targets = [np.tile(block[1], len(penalties)) for block in blocks]
     aims, debts = [each.copy() for each in targets], [np.zeros_like(each) for each in targets]
-    for _ in range(steps):
+    for _ in range(iterations):
         mean_aim = np.sum([aim.sum(axis=0, dtype=np.float64) for aim in aims], axis=0) / count
         pulls = np.sum([aim.T @ block[0] for block, aim in zip(blocks, aims, strict=True)], axis=0, dtype=np.float64).T
         parts = np.hsplit(pulls - count * np.outer(means, mean_aim), len(penalties))
