@@ -26,6 +26,8 @@ class DriverSettings:
     key: str | None = None  # relay: this machine's secret key file
     server_key: str | None = None  # relay: the other daemon's public key file
     insecure: bool = False  # a network source may listen beyond loopback
+    field_of_view: float = 65.0  # camera: degrees across the image's longer side, as on most webcams and phones
+    name: str = "auto"  # of the driver
 
 
 @dataclass(frozen=True)

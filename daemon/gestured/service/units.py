@@ -15,6 +15,8 @@ _HIDDEN = ("/home", "/root", "/run/user", "/tmp", "/var/tmp")  # from a system s
 
 
 def _quoted(word: object) -> str:
+    if not str(word).isprintable():  # a line break would start a setting of its own; other bytes are not UTF-8
+        raise InputError(f"a unit cannot hold {str(word)!r}: use a name with printable characters only")
     return '"' + re.sub(r'(["\\])', r"\\\1", str(word)).replace("%", "%%") + '"'
 
 
