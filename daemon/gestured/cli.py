@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from gestured import commands
+from gestured.commands._flags import with_flags
 from gestured.service.logs import start_logging
 from gestured_drivers.errors import InputError
 from gestured_models.errors import ModelError
@@ -49,7 +50,7 @@ def main() -> None:
     try:
         sys.exit(_app(arguments[0])(arguments, prog_name="gestured", standalone_mode=False))
     except (InputError, ModelError) as error:
-        cause = str(error)
+        cause = with_flags(str(error))
     except typer.TyperException as error:
         cause = f"{error.format_message().rstrip('.')}; see --help"
     except typer.Abort:

@@ -1,4 +1,7 @@
-"""Mistakes that the user can fix. Each message is one line that names the cause and the fix."""
+"""Mistakes that the user can fix. Each message is one line that names the cause and the fix.
+
+A message names a keyword argument in backquotes, as `fps` or `unit='cm'`; the command line shows its flag.
+"""
 
 
 class InputError(ValueError):

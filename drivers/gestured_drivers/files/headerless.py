@@ -12,7 +12,7 @@ from gestured_drivers.files.cells import SEPARATORS, Line, is_data, number, spli
 from gestured_drivers.files.header import Columns, JointColumns, mentions_joints
 from gestured_drivers.files.hints import Hints
 from gestured_drivers.files.times import clock_seconds, unit_of, usual_step
-from gestured_drivers.skeleton import LAYOUTS, Layout
+from gestured_drivers.skeleton import KINECT1, KINECT2, LAYOUTS, NITE, Layout
 
 _MOST_OTHER_COLUMNS = 8  # beside the joints: time, label and so on
 _MOST_JOINT_COLUMNS = 12  # position, state, orientation and pixels
@@ -74,7 +74,7 @@ def _value(cell: str) -> float:
 
 
 def _readings(width: int, hints: Hints) -> Iterator[_Reading]:
-    for layout in LAYOUTS.values():
+    for layout in [LAYOUTS[hints.layout]] if hints.layout else (KINECT1, KINECT2, NITE):
         joints = len(layout.joints)
         shapes = [(width, joints)] if width <= _MOST_JOINT_COLUMNS else []
         shapes += [(stride, 1) for stride in range(3, _MOST_JOINT_COLUMNS + 1)]

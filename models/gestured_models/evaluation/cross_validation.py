@@ -1,8 +1,14 @@
 """Cross-validation's common parts: who is held out together, and what the result says about each gesture."""
 
-from collections.abc import Sequence
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold
 
 from gestured_drivers.recording import Recording
 from gestured_models.evaluation.scoring import Counts, Scores
@@ -25,35 +31,43 @@ class Folds:
 
 def folds_of(recordings: Sequence[Recording], most: int) -> Folds:
     """By person where each gesture has several; otherwise by recording, spreading each gesture evenly."""
-    people: dict[str, set[int | None]] = {}
-    for recording in recordings:
+    gestures = [sorted({label.gesture for label in recording.labels or ()}) for recording in recordings]
+    people = [recording.person for recording in recordings]
+    if most > 1 and by_person(recordings):
+        known = [index for index, person in enumerate(people) if person is not None]
+        count = min(most, len({people[index] for index in known}))
+        of = np.arange(len(recordings)) % count  # background of nobody in particular is dealt out in turn
+        of[known] = _numbered(GroupKFold(count).split(known, groups=[people[index] for index in known]))
+        return Folds(of.tolist(), count, f"{count} folds of people")
+    kinds = ["/".join(names) for names in gestures]
+    largest = max(Counter(kinds).values(), default=0)
+    count = min(most, largest if largest > 1 else len(recordings))
+    if count > 1:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # that a rare gesture misses some folds
+            of = _numbered((StratifiedKFold if largest > 1 else KFold)(count).split(kinds, kinds))
+        if any(len(folds) > 1 for folds in _by_gesture(recordings, of.tolist())):
+            return Folds(of.tolist(), count, f"{count} folds of recordings, which flatter it if one person made them")
+    return Folds([0] * len(recordings), 1, "none, since no gesture has a second recording")
+
+
+def by_person(recordings: Sequence[Recording]) -> bool:
+    """Whether every performance is by a known person, and every gesture by more than one."""
+    people = _by_gesture(recordings, [recording.person for recording in recordings])
+    return bool(people) and all(None not in found and len(found) > 1 for found in people)
+
+
+def _by_gesture(recordings: Sequence[Recording], values: Sequence[int | None]) -> list[set[int | None]]:
+    found: dict[str, set[int | None]] = {}
+    for recording, value in zip(recordings, values, strict=True):
         for label in recording.labels or ():
-            people.setdefault(label.gesture, set()).add(recording.person)
-    by_person = all(None not in found and len(found) > 1 for found in people.values())
-    if by_person and (known := sorted({each.person for each in recordings if each.person is not None})):
-        count = min(most, len(known))
-        of = [index if each.person is None else known.index(each.person) for index, each in enumerate(recordings)]
-        return Folds([fold % count for fold in of], count, f"{count} folds of people")
-    seen: dict[frozenset[str], int] = {}
-    of = []
-    for recording in recordings:
-        kind = frozenset(label.gesture for label in recording.labels or ())
-        seen[kind] = seen.get(kind, len(seen) - 1) + 1
-        of.append(seen[kind])
-    count = min(most, len(recordings))
-    taught = [
-        {
-            fold % count
-            for fold, each in zip(of, recordings, strict=True)
-            if name in {label.gesture for label in each.labels or ()}
-        }
-        for name in people
-    ]
-    if count < 2 or not any(len(found) > 1 for found in taught):
-        return Folds([0] * len(recordings), 1, "none, since no gesture has a second recording")
-    return Folds(
-        [fold % count for fold in of], count, f"{count} folds of recordings, which flatter it if one person made them"
-    )
+            found.setdefault(label.gesture, set()).add(value)
+    return list(found.values())
+
+
+def _numbered(splits: Iterable[tuple[NDArray[np.int64], NDArray[np.int64]]]) -> NDArray[np.int64]:
+    """The fold of each item, from scikit-learn's pairs of training and test indices."""
+    fold_of = {item: fold for fold, (_, test) in enumerate(splits) for item in test.tolist()}
+    return np.array([fold_of[item] for item in range(len(fold_of))], np.int64)
 
 
 def expected(name: str, threshold: float, examples: int, scores: Scores, *, either_side: bool = False) -> Gesture:

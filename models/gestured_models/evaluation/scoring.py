@@ -12,6 +12,8 @@ TOLERANCE = 0.333  # seconds around an action point
 
 
 class Timed(Protocol):
+    """An event. If it has a `body`, it matches no label that names another."""
+
     @property
     def gesture(self) -> str: ...
 
@@ -26,7 +28,10 @@ def span_window(label: Label) -> tuple[float, float]:
 
 
 def match(labels: Sequence[Label], events: Sequence[Timed], *, at_point: bool = False) -> dict[int, int]:
-    """The index of its label for each event that has one. No other pairing matches more."""
+    """The index of its label for each event that has one.
+
+    If all labels name a body, or none does, no other pairing matches more.
+    """
     windows: dict[str, list[tuple[float, float, int]]] = {}
     for index, label in enumerate(labels):
         if not at_point:
@@ -38,17 +43,18 @@ def match(labels: Sequence[Label], events: Sequence[Timed], *, at_point: bool = 
     opened: dict[str, list[tuple[float, int]]] = {}
     pairs = {}
     for index, event in sorted(enumerate(events), key=lambda item: item[1].time):
-        waiting = windows.get(event.gesture, [])
-        candidates = [window for window in opened.get(event.gesture, []) if window[0] >= event.time]
+        waiting, candidates = windows.get(event.gesture, []), opened.get(event.gesture, [])
         while waiting and waiting[-1][0] <= event.time:
-            _, closes, label_index = waiting.pop()
-            if closes >= event.time:
-                candidates.append((closes, label_index))
-        candidates.sort(reverse=True)
-        if candidates:
-            pairs[index] = candidates.pop()[1]  # the window that closes first
-        opened[event.gesture] = candidates
+            candidates.append(waiting.pop()[1:])
+        opened[event.gesture] = candidates = [window for window in candidates if window[0] >= event.time]
+        if own := [window for window in candidates if _same_body(labels[window[1]], event)]:
+            candidates.remove(closes_first := min(own))
+            pairs[index] = closes_first[1]
     return pairs
+
+
+def _same_body(label: Label, event: Timed) -> bool:
+    return label.body is None or label.body == getattr(event, "body", label.body)
 
 
 @dataclass
@@ -70,33 +76,71 @@ class Counts:
         return 2 * self.hits / (self.labels + self.events) if self.hits else 0.0
 
 
+@dataclass(frozen=True)
+class GestureScores:
+    """`events`, and so precision and F, are of labelled recordings; `false` includes background recordings."""
+
+    labels: int
+    events: int
+    hits: int
+    missed: int
+    false: int
+    background_events: int
+    precision: float
+    recall: float
+    span_f: float | None  # None without labels
+    point_f: float | None  # None without action points
+
+
 @dataclass
 class Scores:
     """Totals over recordings. Only gestures that are labelled somewhere enter the mean F."""
 
     span: dict[str, Counts] = field(default_factory=dict)
     point: dict[str, Counts] = field(default_factory=dict)
-    delays: list[float] = field(default_factory=list)  # seconds after the action point
+    delays: list[float] = field(default_factory=list, repr=False)  # seconds after the action point
     confusions: Counter[tuple[str, str]] = field(default_factory=Counter)  # (labelled, detected)
     background_seconds: float = 0.0
-    background_events: int = 0
+    background: Counter[str] = field(default_factory=Counter)  # each gesture's events in background recordings
 
     def add(self, labels: Sequence[Label], events: Sequence[Timed], seconds: float) -> None:
         """One recording. With no labels it is background, and counts towards false events alone."""
         if not labels:
             self.background_seconds += seconds
-            self.background_events += len(events)
+            self.background.update(event.gesture for event in events)
             return
         pairs = match(labels, events)
         _count(self.span, labels, events, pairs)
         if pointed := [label for label in labels if label.point is not None]:
-            _count(self.point, pointed, events, match(labels, events, at_point=True))
+            # An event for a label without a point is neither early nor late.
+            timed = [each for at, each in enumerate(events) if at not in pairs or labels[pairs[at]].point is not None]
+            _count(self.point, pointed, timed, match(pointed, timed, at_point=True))
         for index, event in enumerate(events):
             if index not in pairs:
                 during = (label for label in labels if _holds(label, event) and label.gesture != event.gesture)
                 self.confusions.update([(label.gesture, event.gesture) for label in during][:1])
             elif (point := labels[pairs[index]].point) is not None:
                 self.delays.append(event.time - point)
+
+    @property
+    def gestures(self) -> dict[str, GestureScores]:
+        """Each that has a label or an event, in the order of their names."""
+        found = {}
+        for name in sorted(self.span.keys() | self.background.keys()):
+            span, point = self.span.get(name, Counts()), self.point.get(name, Counts())
+            found[name] = GestureScores(
+                labels=span.labels,
+                events=span.events,
+                hits=span.hits,
+                missed=span.labels - span.hits,
+                false=span.events - span.hits + self.background[name],
+                background_events=self.background[name],
+                precision=span.precision,
+                recall=span.recall,
+                span_f=span.f if span.labels else None,
+                point_f=point.f if point.labels else None,
+            )
+        return found
 
     @property
     def span_f(self) -> float | None:
@@ -111,13 +155,26 @@ class Scores:
         return median(self.delays) if self.delays else None
 
     @property
+    def misses(self) -> int:
+        return sum(counts.labels - counts.hits for counts in self.span.values())
+
+    @property
+    def false_events(self) -> int:
+        """In labelled and background recordings together."""
+        return sum(counts.events - counts.hits for counts in self.span.values()) + self.background_events
+
+    @property
+    def background_events(self) -> int:
+        return self.background.total()
+
+    @property
     def false_events_per_hour(self) -> float | None:
         return self.background_events * 3600 / self.background_seconds if self.background_seconds else None
 
 
 def _holds(label: Label, event: Timed) -> bool:
     opens, closes = span_window(label)
-    return opens <= event.time <= closes
+    return opens <= event.time <= closes and _same_body(label, event)
 
 
 def _count(table: dict[str, Counts], labels: Sequence[Label], events: Sequence[Timed], hits: Iterable[int]) -> None:
