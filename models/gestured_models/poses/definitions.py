@@ -1,0 +1,102 @@
+"""What a pose is, and the built-in ones. Importing this needs no numba."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from math import inf
+from typing import NamedTuple, TypeAlias
+
+from gestured_drivers.recording import gesture_name_fault
+from gestured_models.body.measure_names import MEASURES
+from gestured_models.errors import ModelError
+from gestured_models.method import Side
+from gestured_models.model import Model
+
+Ranges: TypeAlias = Mapping[str, tuple[float, float]]  # the lowest and highest value of some measures
+
+DEFAULT_HOLD = 0.2  # seconds; a limb that only passes through a pose is quicker
+MAX_HOLD = 3600.0  # seconds
+MAX_POSES = 250
+
+
+class Form(NamedTuple):
+    """One way to be in a pose: every measure lies in its range."""
+
+    ranges: Ranges
+    side: Side | None = None
+
+
+class Pose(NamedTuple):
+    """It begins when any of its forms has lasted for `hold` seconds. Each side begins and ends by itself."""
+
+    forms: tuple[Form, ...]
+    hold: float = DEFAULT_HOLD
+
+
+def _either_side(*forms: Ranges) -> tuple[Form, ...]:
+    """From ranges of `this_` side and of the `other_`."""
+    sides: tuple[tuple[Side, Side], ...] = (("left", "right"), ("right", "left"))
+    return tuple(
+        Form({name.replace("this", this).replace("other", other): span for name, span in ranges.items()}, this)
+        for this, other in sides
+        for ranges in forms
+    )
+
+
+def _both_sides(each: Ranges, whole_body: Ranges) -> tuple[Form, ...]:
+    limbs = {f"{side}_{name}": span for name, span in each.items() for side in ("left", "right")}
+    return (Form({**limbs, **whole_body}, "both"),)
+
+
+# A sensor only guesses at the limbs of someone who stands side-on or lies down.
+_FACING = {"turn": (-50.0, 50.0), "bow": (-40.0, 40.0)}
+_UPRIGHT = {**_FACING, "lean": (-25.0, 25.0)}
+_ONE_HAND = {"other_hand_up": (-inf, -0.1), **_UPRIGHT}
+_ABOVE_THE_HEAD = {"this_hand_up": (0.6, inf), "this_hand_to_head": (0.45, inf), **_ONE_HAND}
+# As for an oath. A phone or a cup is at the head, and a hand that points is further forward.
+_BESIDE_THE_HEAD = {
+    "this_hand_up": (0.1, inf),
+    "this_hand_out": (0.15, 0.7),
+    "this_hand_forward": (-inf, 0.55),
+    "this_hand_to_head": (0.65, inf),
+    **_ONE_HAND,
+}
+
+BUILT_IN = {
+    "raise_hand": Pose(_either_side(_ABOVE_THE_HEAD, _BESIDE_THE_HEAD)),
+    "hands_up": Pose(_both_sides({"hand_up": (0.45, inf), "hand_to_head": (0.55, inf)}, _UPRIGHT)),
+    "t_pose": Pose(_both_sides({"hand_out": (0.8, inf), "hand_up": (-0.3, 0.42)}, _UPRIGHT), 0.25),
+    "lean_left": Pose((Form({"lean": (-inf, -10.0), **_FACING}),), 0.15),
+    "lean_right": Pose((Form({"lean": (10.0, inf), **_FACING}),), 0.15),
+    # Someone who crouches balances over their feet, and someone who sits does not.
+    "crouch": Pose((Form({"crouch": (0.27, inf), "feet_forward": (-inf, 0.35)}),), 0.15),
+    # People walk at up to two steps a second, and jog at more. The rhythm has lasted already when it is measured.
+    "running": Pose((Form({"steps_per_second": (2.2, inf), "speed": (-inf, 0.45), **_UPRIGHT}),), 0.1),
+    "grip": Pose(_either_side({"this_grip": (0.5, inf)}), 0.1),
+}
+
+
+def pose_from(name: str, ranges: Ranges, hold: float = DEFAULT_HOLD) -> Pose:
+    """A user's pose. Raises ModelError if it cannot be one."""
+    if fault := gesture_name_fault(name):
+        raise ModelError(fault.replace("gesture", "pose"))
+    if not ranges:
+        raise ModelError(f"the pose {name} has no ranges: give one, like lean = [10, 90]")
+    if not 0 <= hold <= MAX_HOLD:
+        raise ModelError(f"the pose {name} has a hold of {hold:g}: give 0 to {MAX_HOLD:g} seconds")
+    for measure, (low, high) in ranges.items():
+        if measure not in MEASURES:
+            near = get_close_matches(measure.lower(), MEASURES, 2)
+            fix = f"did you mean {' or '.join(near)}?" if near else f"choose from {', '.join(MEASURES)}"
+            raise ModelError(f"the pose {name} uses {measure!r}, which is no measure: {fix}")
+        if not low <= high:
+            raise ModelError(f"the pose {name} has {measure} = [{low:g}, {high:g}]: give the smaller bound first")
+    return Pose((Form(ranges),), hold)
+
+
+def poses_of(model: Model, own: Mapping[str, Pose] | None = None) -> dict[str, Pose]:
+    """The built-in poses, the model's taught ones, and `own`. A later one replaces an earlier one of its name."""
+    taught = {name: pose_from(name, ranges) for name, ranges in model.description.poses.items()}
+    poses = {**BUILT_IN, **taught, **(own or {})}
+    if len(poses) > MAX_POSES:
+        raise ModelError(f"there are {len(poses)} poses: remove some, to leave at most {MAX_POSES}")
+    return poses
