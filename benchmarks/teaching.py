@@ -16,6 +16,7 @@ from benchmarks.protocols import data, everyday, heading, on_each_core, scored, 
 from gestured import Recognizer, load_model
 from gestured.teaching.lesson import Lesson
 from gestured.teaching.library import Library
+from gestured.teaching.session import learn_gesture
 from gestured_drivers.driver import DriverSettings, EndOfStream
 from gestured_drivers.files.datasets import MSRC12_GESTURES
 from gestured_drivers.registry import open_driver
@@ -48,7 +49,7 @@ def taught_by(job):
         return (0.0, np.nan, np.nan) if lesson.prompt.stage == "failed" else None
     with tempfile.TemporaryDirectory() as home:
         os.environ["GESTURED_HOME"] = home
-        model = Library().learn("mine", lesson.takes, lesson.ordinary, False, lambda *_: None).model
+        model = learn_gesture(Library(), "mine", lesson.takes, lesson.ordinary)[0]
     rest = replace(recording.between(remaining[0].start - 1, np.inf), labels=remaining)
     scores = scored(model, [rest, *everyday("odd" if int(job[0]) % 2 else "even")])
     counts = scores.span.get("mine", Counts())

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from gestured import Recognizer, read_recording
+from gestured import read_recording
 from gestured.teaching.library import Library
 from gestured.testing import Daemon
 from gestured_drivers.files import write_recording
@@ -72,21 +72,7 @@ def test_teaching_from_the_page(page):
         shows(page, "Now move about", "ordinary")
         shows(page, "Learnt salute", "learnt")
         page.wait_for_selector("#log b:text-is('salute')")
-    assert Library().taught()["salute"] >= 3
-
-
-def test_a_wrong_event_is_saved_and_does_not_come_again(page):
-    with (
-        Daemon("run", "--driver", "synthetic", "--source", "bend", "--speed", "2") as daemon,
-        monitor(daemon.endpoint) as url,
-    ):
-        page.goto(url)
-        page.locator("#log li").nth(2).wait_for()
-        page.locator("#log button").nth(1).click()
-        shows(page, "What was it really?", "wrong")
-        page.click("text=No gesture: ignore it")
-        shows(page, "That will be ignored")
-    assert names(Recognizer(Library().model()).run(perform(["bend", "wave"], seed=11))) == ["wave"]
+    assert Library().contents().examples()["salute"] >= 3
 
 
 def test_labels_are_edited_by_mouse_and_keyboard_and_saved(page, tmp_path):

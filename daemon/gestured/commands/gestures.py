@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -6,48 +8,70 @@ from typer import Argument
 if TYPE_CHECKING:
     from gestured.teaching.library import Library
 
-command = typer.Typer(help="List, remove and retrain the starter gestures and your own.", rich_markup_mode=None)
+command = typer.Typer(help="List and change the starter gestures and your own.", rich_markup_mode=None)
 Name = Annotated[str, Argument(show_default=False)]
 
 
-def _library() -> "Library":
+@contextmanager
+def _changing() -> Iterator["Library"]:
+    from gestured.commands._progress import progress_bar
     from gestured.teaching.library import Library
 
-    return Library()
+    with progress_bar() as show:
+        library = Library(show)
+        yield library
+    print(f"The gestures are now: {', '.join(library.model().gestures)}")
 
 
 @command.command("list")
 def list_them() -> None:
-    """The gestures that the daemon knows by default."""
+    """The gestures that the daemon knows by default, and the poses that you have taught."""
     from gestured.commands._formatting import table
+    from gestured.commands._progress import progress_bar
+    from gestured.teaching.draft import gestures_of
+    from gestured.teaching.library import Library, rebuild_if_outdated
     from gestured_models.model_file import load_model
 
-    library = _library()
-    starter, taught = load_model().gestures, library.taught()
-    rows = [(name, "starter" if name in starter else "taught", taught[name]) for name in library.model().gestures]
-    print(table([("gesture", "from", "your examples"), *rows]), f"\n\nYour library is {library.folder}")
+    with progress_bar() as show:
+        rebuild_if_outdated(show)
+    library = Library()
+    contents, model, starter = library.contents(), library.model(), load_model().gestures
+    examples, poses = contents.examples(), contents.poses()
+    rows = [(name, "starter" if name in starter else "taught", examples[name]) for name in model.gestures]
+    rows += [(name, "taught pose", poses[name]) for name in model.description.poses]
+    print(table([("gesture", "from", "your examples"), *rows]), end="\n\n")
+    if off := [name for name in gestures_of(contents) if name not in model.gestures]:
+        print(f"Switched off: {', '.join(off)}")
+    print(f"Your library is {library.folder}")
 
 
 @command.command()
 def remove(name: Name) -> None:
-    """Remove what you have taught a gesture or, if nothing, switch a starter gesture off."""
-    kept = _library().remove(name)
-    retrain()
-    print(f"Its recordings are now in {kept}" if kept else f"Bring it back with: gestured gestures restore {name}")
+    """Remove what you have taught under a name or, if nothing, switch a starter gesture off."""
+    with _changing() as library:
+        kept = library.change(f"removing {name}", lambda draft: draft.remove(name)).removed
+    if kept:
+        print(f"Its recordings are now in {', '.join(map(str, kept))}")
+    print("Bring it back with: gestured gestures", f"restore {name}" if not kept else "undo")
 
 
 @command.command()
 def restore(name: Name) -> None:
-    """Switch a starter gesture on again."""
-    _library().restore(name)
-    retrain()
+    """Switch a gesture on again."""
+    with _changing() as library:
+        library.change(f"switching {name} on", lambda draft: draft.switch(name, on=True))
+
+
+@command.command()
+def undo() -> None:
+    """Reverse the last lesson, correction or other change."""
+    with _changing() as library:
+        what = library.undo()
+    print(f"Undid {what}")
 
 
 @command.command()
 def retrain() -> None:
     """Make the model again, after you have changed the library's recordings or labels."""
-    from gestured.commands._progress import progress_bar
-
-    with progress_bar() as show:
-        model = _library().retrain(show)
-    print(f"The gestures are now: {', '.join(model.gestures)}")
+    with _changing() as library:
+        library.rebuild()

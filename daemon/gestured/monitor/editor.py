@@ -42,7 +42,7 @@ class Editor:
 
     def listing(self) -> list[dict[str, object]]:
         """A number stays with its file for as long as the monitor runs."""
-        self._paths += sorted(set(Library().recordings()) - set(self._paths))
+        self._paths += sorted(set(Library().folder.glob("recordings/*/*.skel")) - set(self._paths))
         return [
             {"number": number, "name": f"{path.parent.name}/{path.name}".lstrip("/"), "library": number >= self._given}
             for number, path in enumerate(self._paths)

@@ -10,6 +10,7 @@ import msgspec
 from gestured.client import Source
 from gestured.events import SkeletonEvent
 from gestured.service.skeletons import frame_of
+from gestured.teaching.draft import checked_name
 from gestured.teaching.library import Library
 from gestured.teaching.prompt import Prompt
 from gestured_drivers.errors import InputError
@@ -49,22 +50,22 @@ class Tutor:
                 self._recent.append((event.time, msgspec.msgpack.encode(event)))
 
     def teach(self, name: str, either_side: bool) -> None:
-        Library().check_name(name)
+        checked_name(Library().contents(), name)
 
         def show(prompt: Prompt) -> None:
             self.state = replace(self.state, prompt=prompt)
 
         def lesson() -> list[str] | None:
-            from gestured.teaching.session import teach
+            from gestured.teaching.session import Syllabus, teach
 
-            return teach(name, self._source, _TAKES, either_side, show, self._on_progress, self._stop)
+            return list(teach(Syllabus(name, _TAKES, either_side), self._source, Library(self._on_progress), show)[1])
 
         self._start(lesson, f"Learnt {name}. Try it!")
 
     def correct(self, body: int, start: float, time: float, name: str) -> None:
         """What `body` did from `start` to `time` was really `name`, which may be BACKGROUND."""
         if name != BACKGROUND:
-            Library().check_name(name)
+            checked_name(Library().contents(), name)
         events = [
             msgspec.msgpack.decode(data, type=SkeletonEvent)
             for at, data in self._recent
@@ -83,8 +84,7 @@ class Tutor:
         take = replace(recording, tracks=tracks, labels=() if name == BACKGROUND else (label,))
 
         def correction() -> list[str]:
-            Library().add(name, [take])
-            Library().retrain(self._on_progress)
+            Library(self._on_progress).change("a correction", lambda draft: draft.add_examples(name, [take]))
             return []
 
         self._start(

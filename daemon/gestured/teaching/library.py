@@ -1,183 +1,160 @@
-"""The user's gesture library: a folder of ordinary recordings and labels, and the model made from them."""
+"""The user's library: their examples and choices, and the model made from them, which always change together.
 
-import secrets
-import time
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+Beside its contents, the folder has `library.model`, `undo/` with what reverses each recent change, and `removed/`
+with the recordings that were taken out, which stay until the user deletes them.
+"""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
 import msgspec
+from filelock import FileLock, Timeout
 
 from gestured import paths
+from gestured.teaching import journal
+from gestured.teaching.building import build, made_from
+from gestured.teaching.contents import CHOICES, Contents, fingerprint
+from gestured.teaching.draft import Draft, unique_stem
+from gestured.teaching.journal import Changes
 from gestured_drivers.errors import InputError
-from gestured_drivers.files import read_recording, write_recording
-from gestured_drivers.files.labels import BACKGROUND, labels_path, read_labels
-from gestured_drivers.files.saving import replacing
-from gestured_drivers.recording import Label, Recording, gesture_name_fault
-from gestured_models.method import OnProgress, TrainOptions
+from gestured_models.errors import ModelError
+from gestured_models.method import OnProgress
 from gestured_models.model import Model
-from gestured_models.model_file import load_model, save_model
+from gestured_models.model_file import encode_model, load_model
 
-_MOST_IGNORED = 60  # corrections of starter gestures that take effect
-_COLLISION = 1 / 3  # of a new gesture's takes, recognised as another
+_MOST_UNDONE = 50  # changes that can be undone
+_LOCK_POLL = 0.2  # seconds between reports of progress while another process changes the library
 
 
-class _Choices(msgspec.Struct):
-    either_side: set[str] = set()
-    removed: set[str] = set()  # starter gestures
+class _Undo(msgspec.Struct):
+    what: str
+    changes: Changes
 
 
 @dataclass(frozen=True)
 class Outcome:
     model: Model
-    warnings: list[str]
-
-
-def _with_false_events_labelled(recordings: list[Recording], starter: Model) -> list[Recording]:
-    """The starter gestures are not trained again, so background alone could not correct them. Each of their
-    events in it becomes a gesture of its own instead, which is then kept as a rival that never fires.
-    """
-    from gestured_models.recognizer import Recognizer
-
-    recognizer, count, relabelled = Recognizer(starter, sensitivity=0.8), 0, []
-    for recording in sorted(recordings, key=lambda each: each.name, reverse=True):  # the latest first
-        if Path(recording.name).parent.name == BACKGROUND and not recording.labels:
-            events = recognizer.fresh().run(recording)[: _MOST_IGNORED - count]
-            labels = [
-                Label(f"(ignored {count + index})", each.start, min(each.time + 1, recording.seconds))
-                for index, each in enumerate(events)
-            ]
-            recording, count = replace(recording, labels=tuple(labels)), count + len(labels)
-        relabelled.append(recording)
-    return relabelled
+    removed: list[Path]  # the folders that now hold the recordings that were taken out
 
 
 class Library:
-    """`recordings/<gesture>/` holds the takes, and `removed/` what was taken out, until the user deletes it."""
+    """`on_progress` may raise to cancel a change. It is called for the last time just before the change is saved."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_progress: OnProgress = lambda *_: None) -> None:
         self.folder = paths.library_folder()
-        self._recordings, self._choices_file = self.folder / "recordings", self.folder / "choices.json"
+        self._on_progress = on_progress
+
+    def contents(self) -> Contents:
+        """To read, not to change."""
+        if journal.is_unfinished(self.folder):
+            with self._locked():
+                pass
+        return Contents(self.folder)
 
     def model(self) -> Model:
+        self.contents()
         return load_model(paths.model_in_use(None))
 
-    def recordings(self) -> list[Path]:
-        return sorted(self._recordings.glob("*/*.skel"))
-
-    def taught(self) -> Counter[str]:
-        """How many examples each gesture has here."""
-        beside = filter(Path.exists, map(labels_path, self.recordings()))
-        return Counter(label.gesture for path in beside for label in read_labels(path))
-
-    def check_name(self, name: str) -> None:
-        if fault := gesture_name_fault(name):
-            raise InputError(fault)
-        if name.lower() == BACKGROUND:
-            raise InputError(f"{name!r} stands for no gesture: choose another name")
-        for known in (*self.model().gestures, *self.taught()):
-            if known != name and known.casefold() == name.casefold():
-                raise InputError(
-                    f"there is a gesture {known!r}: spell it like that to add examples, or choose another name"
-                )
-
-    def add(self, name: str, takes: Iterable[Recording], *, either_side: bool = False) -> None:
-        """`name` is a gesture's, or BACKGROUND."""
-        if name != BACKGROUND:
-            self.check_name(name)
-        (self._recordings / name).mkdir(parents=True, exist_ok=True)
-        stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
-        for number, take in enumerate(filter(len, takes), 1):
-            write_recording(self._recordings / name / f"{stem}-{number}.skel", take)
-        if either_side:
-            choices = self._choices()
-            choices.either_side.add(name)
-            self._save(choices)
-
-    def remove(self, name: str) -> Path | None:
-        """Takes away a gesture's taught examples, and returns where they went. One with none is switched off."""
-        choices, kept = self._choices(), None
-        if (folder := self._recordings / name).is_dir() and not gesture_name_fault(name):
-            (self.folder / "removed").mkdir(exist_ok=True)
-            kept = folder.rename(
-                self.folder / "removed" / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
-            )
-            choices.either_side.discard(name)
-        elif name not in self.model().gestures:
-            raise InputError(f"there is no gesture {name!r}: gestured gestures list shows them")
-        elif len(self.model().gestures) == 1:
-            raise InputError(f"{name} is the only gesture left: teach another first")
-        else:
-            choices.removed.add(name)
-        self._save(choices)
-        return kept
-
-    def restore(self, name: str) -> None:
-        choices = self._choices()
-        if name not in choices.removed:
-            raise InputError(f"{name!r} is no starter gesture that was removed")
-        choices.removed.remove(name)
-        self._save(choices)
-
-    def collisions(self, name: str, takes: Sequence[Recording]) -> list[str]:
-        """Ask before retraining: what the model as it is makes of a new gesture's takes."""
-        from gestured_models.recognizer import Recognizer
-
-        recognizer = Recognizer(self.model())
-        taken_for = Counter(
-            other for take in takes for other in {found.gesture for found in recognizer.fresh().run(take)} - {name}
+    def is_outdated(self) -> bool:
+        """Whether the model was made from other contents or on another starter model, or has been lost."""
+        files, model = Contents(self.folder).files(), paths.library_model()
+        return journal.is_unfinished(self.folder) or (
+            (bool(files) or model.exists()) and made_from(model) != fingerprint(files)
         )
-        return [
-            f"{name} looks like {other} ({count} of {len(takes)} takes), so one may be taken for the other: "
-            f"change it, or run gestured gestures remove {other}"
-            for other, count in taken_for.most_common()
-            if count > _COLLISION * len(takes)
-        ]
 
-    def retrain(self, on_progress: OnProgress) -> Model:
-        """Replaces the library's model in one step, so that a running daemon picks it up."""
-        from gestured_models.methods.sss.parameters import without
-        from gestured_models.training import train
-
-        choices, model = self._choices(), load_model()
-        recordings = [
-            each for each in map(read_recording, self.recordings()) if each.labels is not None and each.tracks
-        ]
-        taught = {label.gesture for recording in recordings for label in recording.labels or ()}
-        recordings = _with_false_events_labelled(recordings, model)
-        labelled = {label.gesture for recording in recordings for label in recording.labels or ()}
-        if labelled:
-            model = train(
-                recordings, TrainOptions(either_side=frozenset(choices.either_side & taught), base=model), on_progress
-            )
-        removed = (choices.removed | labelled) - taught
-        model = without(model, removed) if removed < set(model.gestures) else model
-        self.folder.mkdir(parents=True, exist_ok=True)
-        save_model(model, paths.library_model())
-        return model
-
-    def learn(
-        self,
-        name: str,
-        takes: Sequence[Recording],
-        ordinary: Recording | None,
-        either_side: bool,
-        on_progress: OnProgress,
+    def change(
+        self, what: str, edit: Callable[[Draft], object], check: Callable[[Model], object] = lambda _: None
     ) -> Outcome:
-        self.add(name, [*takes, *filter(None, [ordinary])], either_side=either_side)
-        warnings = self.collisions(name, takes)
-        return Outcome(self.retrain(on_progress), warnings)
+        """Edits the contents and replaces the model. If anything raises, `check` included, nothing has changed.
 
-    def _choices(self) -> _Choices:
-        try:
-            return msgspec.json.decode(self._choices_file.read_bytes(), type=_Choices)
-        except FileNotFoundError:
-            return _Choices()
-        except msgspec.DecodeError as error:
-            raise InputError(f"{self._choices_file} is damaged ({error}): fix or delete it") from error
+        `what` names the change for undoing it, as in "teaching salute".
+        """
+        with self._locked():
+            model, changes, reverse = self._prepare(edit)
+            check(model)
+            records = self._undo_records()
+            if reverse:
+                number = int(records[-1].name) + 1 if records else 1
+                changes[f"undo/{number:09}"] = msgspec.msgpack.encode(_Undo(what, reverse))
+                changes |= {f"undo/{path.name}": None for path in records[: 1 - _MOST_UNDONE]}
+            return self._commit(model, changes, reverse)
 
-    def _save(self, choices: _Choices) -> None:
+    def rebuild(self) -> Model:
+        return self.change("", lambda _: None).model
+
+    def last_change(self) -> str | None:
+        """What `undo` would reverse."""
+        records = self._undo_records()
+        return journal.read_stored(records[-1], _Undo).what if records else None
+
+    def undo(self) -> str:
+        """Reverses the last change, and says what it was."""
+        with self._locked():
+            if not (records := self._undo_records()):
+                raise InputError("there is nothing to undo")
+            undo = journal.read_stored(records[-1], _Undo)
+            model, changes, reverse = self._prepare(lambda draft: journal.apply(draft.folder, undo.changes))
+            self._commit(model, {**changes, f"undo/{records[-1].name}": None}, reverse)
+            return undo.what
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
         self.folder.mkdir(parents=True, exist_ok=True)
-        with replacing(self._choices_file) as file:
-            file.write(msgspec.json.encode(choices, order="deterministic"))
+        self.folder.chmod(journal.PRIVATE_FOLDER)  # recordings of a person's movements are personal data
+        lock = FileLock(self.folder / "lock", mode=journal.PRIVATE_FILE)
+        while not lock.is_locked:
+            try:
+                lock.acquire(_LOCK_POLL)
+            except Timeout:
+                self._on_progress("Waiting for another change to the library", 0, 1)
+        try:
+            journal.finish(self.folder)
+            yield
+        finally:
+            lock.release()
+
+    def _prepare(self, edit: Callable[[Draft], object]) -> tuple[Model, Changes, Changes]:
+        """The model after an edit, the changes to the contents, and the changes that reverse those."""
+        before, draft = Contents(self.folder).files(), Draft(self.folder / "draft")
+        shutil.rmtree(draft.folder, ignore_errors=True)  # of a process that was killed
+        try:
+            draft.folder.mkdir()
+            for name, data in before.items():
+                (draft.folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft.folder / name).write_bytes(data)
+            edit(draft)
+            model, after = build(draft, self.folder / "trained.cache", self._on_progress), draft.files()
+        except (InputError, ModelError) as error:
+            raise type(error)(str(error).replace(str(draft.folder), str(self.folder))) from error
+        finally:
+            shutil.rmtree(draft.folder, ignore_errors=True)
+        changed = sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name))
+        return model, {name: after.get(name) for name in changed}, {name: before.get(name) for name in changed}
+
+    def _commit(self, model: Model, changes: Changes, reverse: Changes) -> Outcome:
+        stem = unique_stem()
+        gone = {
+            PurePosixPath(name): data for name, data in reverse.items() if changes[name] is None and name != CHOICES
+        }
+        kept = {f"removed/{path.parent.name}-{stem}/{path.name}": data for path, data in gone.items()}
+        self._on_progress("Saving", 1, 1)
+        journal.commit(self.folder, {**kept, **changes, paths.library_model().name: encode_model(model)})
+        return Outcome(model, sorted({(self.folder / name).parent for name in kept}))
+
+    def _undo_records(self) -> list[Path]:
+        return sorted(self.folder.glob("undo/" + "[0-9]" * 9))
+
+
+def is_outdated() -> bool:
+    """Quick, and it imports no training code."""
+    return Library().is_outdated()
+
+
+def rebuild_if_outdated(on_progress: OnProgress = lambda *_: None) -> bool:
+    """After an upgrade or an edit by hand. The old model stays in use until the new one is saved."""
+    if outdated := is_outdated():
+        Library(on_progress).rebuild()
+    return outdated

@@ -14,3 +14,5 @@ class Prompt:
     big: str  # readable from across the room
     text: str
     taken: int = 0
+    body: int | None = None  # whom the lesson watches
+    watching: str = ""  # the same in words

@@ -1,75 +1,81 @@
 """One lesson against a running daemon, from the first prompt to the model being in use."""
 
-import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from gestured.client import SILENCE, Source, Subscription
-from gestured.events import Event
-from gestured.paths import library_model
-from gestured.service.skeletons import frames_from
-from gestured.teaching.lesson import Lesson
+from gestured.events import Event, SkeletonEvent
+from gestured.service.skeletons import FrameStream
+from gestured.teaching import checking
+from gestured.teaching.draft import checked_name
+from gestured.teaching.lesson import TAKES, Lesson
 from gestured.teaching.library import Library
 from gestured.teaching.prompt import Prompt
 from gestured_drivers.errors import InputError
-from gestured_models.method import OnProgress
+from gestured_drivers.recording import Recording
+from gestured_drivers.skeleton import Frame
+from gestured_models.model import Model
+from gestured_models.recognizer import Recognizer
 
-_PICK_UP = 2.0  # seconds within which a daemon that uses the library has the new model
+_NAP = 0.25  # seconds; the longest wait for a frame, so that silence and cancelling are noticed
 
 
-def teach(
-    name: str,
-    source: Source,
-    takes: int,
-    either_side: bool,
-    show: Callable[[Prompt], None],
-    on_progress: OnProgress,
-    stop: threading.Event,
-) -> list[str] | None:
-    """Returns warnings, or None if `stop` was set before anything was saved."""
-    library = Library()
-    library.check_name(name)
-    lesson = Lesson(name, takes)
+class Syllabus(NamedTuple):
+    name: str
+    takes: int = TAKES
+    either_side: bool = False
+    pose: bool = False
+
+
+class Report(NamedTuple):
+    """What a change to the library has achieved."""
+
+    text: str
+    warnings: Sequence[str] = ()
+
+
+def teach(syllabus: Syllabus, source: Source, library: Library, show: Callable[[Prompt], None]) -> Report:
+    """`show` is called several times a second. It, or the library's `on_progress`, may raise to cancel."""
+    name = checked_name(library.contents(), syllabus.name, pose=syllabus.pose)
+    lesson = Lesson(name, syllabus.takes)
     with source.subscribe("skeleton", on_notice=lambda _: None, until_stopped=True) as subscription:
-        _lead(lesson, subscription, show, stop)
-    if stop.is_set():
-        return None
-    if lesson.prompt.stage != "done":
-        raise InputError(
-            lesson.prompt.text
-            if lesson.prompt.stage == "failed"
-            else "the daemon stopped before the lesson was over: start it, and try again"
-        )
-    warnings = library.learn(name, lesson.takes, lesson.ordinary, either_side, on_progress).warnings
-    if _runs_another_model(source, name):
-        warnings.append(f"the daemon runs a model of its own: start it with --model {library_model()}")
-    return warnings
+        _lead(lesson, subscription, show)
+    _, warnings = learn_gesture(library, name, lesson.takes, lesson.ordinary, syllabus.either_side)
+    return Report(f"Learnt {name}.", warnings)
 
 
-def _lead(
-    lesson: Lesson, subscription: Subscription[Event], show: Callable[[Prompt], None], stop: threading.Event
-) -> None:
-    shown, began = None, time.monotonic()
-    for frame in frames_from(subscription):
-        prompt = lesson.step(frame) if frame else lesson.prompt
-        if not subscription.alive and not subscription.finished and time.monotonic() - began > SILENCE:
+def learn_gesture(
+    library: Library, name: str, takes: Sequence[Recording], ordinary: Recording | None, either_side: bool = False
+) -> tuple[Model, list[str]]:
+    """The library's new model, and warnings about it."""
+    before, recordings = library.model(), [*takes, *filter(None, [ordinary])]
+    model = library.change(
+        f"teaching {name}", lambda draft: draft.add_examples(name, recordings, either_side=either_side)
+    ).model
+    warnings, recognizer = checking.collisions(name, takes, before, model, library.contents()), Recognizer(model)
+    if missed := sum(name not in checking.fired_in(recognizer, take) for take in takes):
+        warnings.append(f"{name} is missed in {missed} of your {len(takes)} takes: teach it again, to add examples")
+    return model, warnings
+
+
+def _lead(lesson: Lesson, subscription: Subscription[Event], show: Callable[[Prompt], None]) -> None:
+    began, stream, outside = time.monotonic(), FrameStream(), False
+    while lesson.prompt.stage != "done":
+        event = subscription.get(_NAP)
+        if subscription.finished:
+            raise InputError("the daemon stopped before the lesson was over: start it, and try again")
+        if not subscription.alive and time.monotonic() - began > SILENCE:
             raise InputError(f"no daemon answers at {subscription.endpoint}: start one with gestured run")
+        if isinstance(event, SkeletonEvent) and (frame := stream.frame(event)):
+            players = {each.body for each in event.bodies}
+            outside = bool(event.bodies) and not players
+            lesson.step(Frame(frame.time, frame.layout, tuple(body for body in frame.bodies if body.id in players)))
+        prompt = lesson.prompt
         if subscription.status and subscription.status.state == "waiting":
             prompt = Prompt("waiting", "…", f"Waiting for the sensor: {subscription.status.detail}", prompt.taken)
-        if prompt != shown:
-            show(shown := prompt)
-        if stop.is_set() or prompt.stage in ("done", "failed"):
-            return
-
-
-def _runs_another_model(source: Source, name: str) -> bool:
-    with source.subscribe("status", on_notice=lambda _: None) as subscription:
-        deadline = time.monotonic() + _PICK_UP
-        while (
-            subscription.get(max(deadline - time.monotonic(), 0.01))
-            and subscription.status
-            and time.monotonic() < deadline
-        ):
-            if name in subscription.status.gestures:
-                return False
-        return subscription.alive
+        elif outside and prompt.stage == "waiting":
+            prompt = Prompt("waiting", "…", "Nobody is playing: step into the play zone, and join", prompt.taken)
+        show(prompt)
+        if prompt.stage == "failed":
+            raise InputError(prompt.text)

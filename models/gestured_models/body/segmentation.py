@@ -3,10 +3,12 @@
 All of it works on the descriptor, (steps, 8, 3): what each limb and the trunk do, in the body's own frame.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from scipy.ndimage import median_filter
+from scipy.spatial.distance import cdist
 
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import NITE, Floats, Seconds
@@ -32,6 +34,7 @@ _OPPOSITE = [1, 0, 3, 2, 5, 4, 6, 7]  # each vector's mirror image
 _STILL = 0.012  # arm lengths a step, summed over the body; slower is sensor noise
 _SETTLING = 15  # steps of stillness after a move that still belong to it, so a held pose has to be held
 _MOMENTS = 12  # to which a trajectory is resampled
+_WARP = 1 / 3  # the share of a performance by which its timing may differ from another's
 
 # For streams without labels. An arm raised to the shoulder is about 1.5 from rest.
 _UNDER_WAY = 0.42
@@ -40,7 +43,14 @@ _BACK, _NEARLY_BACK = 0.22, 0.5  # the share of the way out within which a perfo
 _HELD = 60  # steps of stillness away from rest that end a held pose
 _BRIEF, _LONG = 9, 190  # steps
 _FIDGET = 0.3  # a movement that is smaller than this share of the largest is no performance
-_ALIKE = 1.0  # as `distance` has it
+_USUAL_HEIGHT = 151  # steps over which the height that someone stands at is the median
+_RISE, _CLIMB = 4.0, 12.0  # weights of a metre above that, and of a metre a step up or down: 20 cm is like a raised arm
+# Of two performances by one person, nine in ten of the same gesture are nearer than this, and one in ten of different
+# gestures (odd-numbered subjects of MSRC-12, MSR-Action3D and KARD, and Kinder-Gator).
+_ALIKE = 0.74
+_COMPARED = 32  # moments of each
+
+Item = TypeVar("Item")
 
 
 def descriptor(bones: Floats, upper_only: bool = False) -> Floats:
@@ -90,9 +100,9 @@ def action_point(described: Floats, start: int, end: int) -> float:
     return start + max(point, 2.0)
 
 
-def trajectory(described: Floats, start: float, end: float) -> Floats:
-    """(12, 8, 3) a descriptor from one step to another, resampled so that tempo does not matter."""
-    return at_steps(described, np.linspace(start, end, _MOMENTS))
+def trajectory(described: Floats, start: float, end: float, moments: int = _MOMENTS) -> Floats:
+    """(moments, 8, 3) a descriptor from one step to another, resampled so that tempo does not matter."""
+    return at_steps(described, np.linspace(start, end, moments))
 
 
 def distance(trajectories: Floats, other: Floats) -> Floats:
@@ -114,54 +124,55 @@ def _movement(trajectories: Floats) -> Floats:
     return np.concatenate([moving, np.sqrt((moving**2).sum(axis=-3, keepdims=True))], axis=-3)
 
 
-class Found(NamedTuple):
+class Performance(NamedTuple):
+    """One that was found in a stream without labels."""
+
     start: float  # seconds
     end: float
     complete: bool  # False: it is still under way at the recording's end
-    shape: Floats
+    trajectory: Floats
+
+
+def performances_in(recording: Recording) -> Iterator[Performance]:
+    """Those of the first track. Each leaves the rest pose and comes back to it."""
+    for times, poses in segments(recording, NITE):
+        if len(times) > _BRIEF:
+            found = list(_performances(times, descriptor(bones_of(poses)), _flight(poses)))
+            sizes = [float(np.linalg.norm(np.ptp(each.trajectory, axis=0))) for each in found]
+            yield from (each for each, size in zip(found, sizes, strict=True) if size > _FIDGET * max(sizes))
+
+
+def _flight(poses: Floats) -> Floats:
+    """(steps, 2) how far the body is above its usual height, and how fast it rises: a jump hardly moves the limbs."""
+    height = smoothed(poses[:, channels.TORSO, 1], 3)
+    rise = (height - median_filter(height, _USUAL_HEIGHT)).clip(0)
+    return np.stack([_RISE * rise, _CLIMB * np.gradient(height)], axis=1)
 
 
 def _limbs(described: Floats) -> Floats:
-    """(steps, values). Travel across the floor is left out: it takes seconds to fade after someone walks in."""
+    """(steps, values). Travel across the floor counts for less: it takes seconds to fade after someone walks in."""
     limbs = described.copy()
     limbs[:, -1, ::2] *= 0.4
     return limbs.reshape(len(limbs), -1)
 
 
-def performances_in(recording: Recording) -> Iterator[Found]:
-    for times, poses in segments(recording, NITE):
-        if len(times) > _BRIEF:
-            found = list(_performances(times, descriptor(bones_of(poses))))
-            sizes = [float(np.linalg.norm(np.ptp(each.shape, axis=0))) for each in found]
-            yield from (each for each, size in zip(found, sizes, strict=True) if size > _FIDGET * max(sizes))
-
-
-def _performances(times: Seconds, described: Floats) -> Iterator[Found]:
-    for start, end, complete in _bounds(described, _BACK):
+def _performances(times: Seconds, described: Floats, flight: Floats) -> Iterator[Performance]:
+    for start, end, complete in _bounds(described, flight, _BACK):
         # Someone who repeats it without quite coming back has a rest pose of their own within the run.
-        first = start + _BRIEF
-        inner = list(_bounds(described[first : end + 1], _NEARLY_BACK)) if end - start > _LONG else []
-        parts = (
-            [(first + a, first + b, whole or complete) for a, b, whole in inner]
-            if len(inner) > 2
-            else [(start, end, complete)]
-        )
-        for a, b, whole in parts:
-            yield Found(
-                float(times[a]),
-                float(times[b]),
-                whole,
-                trajectory(described, a, b),
-            )
+        run = slice(start + _BRIEF, end + 1)
+        inner = list(_bounds(described[run], flight[run], _NEARLY_BACK)) if end - start > _LONG else []
+        parts = [(run.start + a, run.start + b, whole or complete) for a, b, whole in inner]
+        for a, b, whole in parts if len(parts) > 2 else [(start, end, complete)]:
+            yield Performance(float(times[a]), float(times[b]), whole, trajectory(described, a, b, _COMPARED))
 
 
-def _bounds(described: Floats, back: float) -> Iterator[tuple[int, int, bool]]:
+def _bounds(described: Floats, flight: Floats, back: float) -> Iterator[tuple[int, int, bool]]:
     """The first and last step of each performance, and whether it is complete."""
     limbs, speed = _limbs(described), speed_of(described)
     # Rest is the calm pose most like standing, which serves someone who sits or keeps a guard up as well.
     standing = _limbs(descriptor(AT_REST[None]))
     restful = np.argsort(np.linalg.norm(limbs - standing, axis=1) + 6 * speed)[: max(5, len(limbs) // 10)]
-    away = np.linalg.norm(limbs - np.median(limbs[restful], axis=0), axis=1)
+    away = np.linalg.norm(np.hstack([limbs - np.median(limbs[restful], axis=0), flight]), axis=1)
     change = np.diff(away, append=-np.inf)
     start, peak, still = None, 0.0, 0
     for step, out in enumerate(away.tolist()):
@@ -182,15 +193,33 @@ def _bounds(described: Floats, back: float) -> Iterator[tuple[int, int, bool]]:
         yield start, len(away) - 1, False
 
 
-def are_alike(one: Found, other: Found) -> bool:
+def _warped_distance(one: Floats, other: Floats) -> float:
+    """As a share of their size, after dynamic time warping: people vary the timing within a gesture."""
+    ours, theirs = ((each - each.mean(axis=0)).reshape(len(each), -1) for each in (one, other))
+    costs, band = cdist(ours, theirs, "sqeuclidean"), int(_WARP * len(ours))
+    total = np.full((len(ours) + 1, len(theirs) + 1), np.inf)
+    total[0, 0] = 0
+    for row, column in np.ndindex(costs.shape):
+        if abs(row - column) < band:
+            best = min(total[row, column], total[row, column + 1], total[row + 1, column])
+            total[row + 1, column + 1] = costs[row, column] + best
+    return float(np.sqrt(total[-1, -1]) / ((np.linalg.norm(ours) + np.linalg.norm(theirs)) / 2 + 1e-3))
+
+
+def are_alike(one: Performance, other: Performance) -> bool:
     """Whether they could be the same gesture, on either side."""
-    return bool(min(distance(one.shape, shape) for shape in (other.shape, mirrored_descriptor(other.shape))) < _ALIKE)
+    sides = (other.trajectory, mirrored_descriptor(other.trajectory))
+    return any(_warped_distance(one.trajectory, side) < _ALIKE for side in sides)
 
 
-def most_alike(found: Sequence[Found]) -> list[int]:
-    """The indices of the largest group that is like one of its members; of equal groups, the latest."""
-    return max(
-        ([index for index, other in enumerate(found) if are_alike(one, other)] for one in reversed(found)),
-        key=len,
-        default=[],
-    )
+def most_alike(found: Sequence[Item], are_alike: Callable[[Item, Item], bool]) -> list[int]:
+    """The indices of a largest group in which each is like every other; of equal groups, the latest."""
+    alike = {(one, other) for other in range(len(found)) for one in range(other) if are_alike(found[one], found[other])}
+    groups = []
+    for last in reversed(range(len(found))):
+        group = [last]
+        for earlier in reversed(range(last)):
+            if all((earlier, member) in alike for member in group):
+                group.insert(0, earlier)
+        groups.append(group)
+    return max(groups, key=len, default=[])

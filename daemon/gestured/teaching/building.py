@@ -1,0 +1,80 @@
+"""A library's model, as a function of its contents."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gestured.teaching.contents import RECORDINGS, Contents, Take, fingerprint
+from gestured.teaching.journal import write_private
+from gestured_drivers.errors import InputError
+from gestured_drivers.files import read_recording
+from gestured_drivers.recording import Recording
+from gestured_models.errors import ModelError
+from gestured_models.method import OnProgress, TrainOptions
+from gestured_models.model import MAX_GESTURES, Model
+from gestured_models.model_file import encode_model, load_model
+
+_MADE_FROM = "library"  # the key of the fingerprint, in a model's account of its training
+
+
+def made_from(path: Path) -> str | None:
+    """The fingerprint of the contents that a model file was made from, or None if it has none or does not load."""
+    with suppress(ModelError, FileNotFoundError):
+        return str(load_model(path).description.training.get(_MADE_FROM, "")) or None
+    return None
+
+
+def build(contents: Contents, cache: Path, on_progress: OnProgress) -> Model:
+    """`cache` keeps the result of training, so that a change of choices or poses needs none."""
+    from gestured_models.methods.sss.parameters import without
+    from gestured_models.recognizer import DEFAULT_SENSITIVITY, thresholds_for
+
+    choices, model = contents.choices(), _trained(contents, cache, on_progress)
+    if not set(model.gestures) - choices.removed:
+        raise InputError("that would leave no gesture switched on: teach or restore another first")
+    model = without(model, choices.removed & set(model.gestures))
+    own = {name: value for name, value in choices.sensitivity.items() if name in model.gestures}
+    thresholds = thresholds_for(model, DEFAULT_SENSITIVITY, own).tolist()
+    gestures = tuple(
+        replace(gesture, threshold=threshold) if gesture.name in own else gesture
+        for gesture, threshold in zip(model.description.gestures, thresholds, strict=True)
+    )
+    description = replace(model.description, gestures=gestures, poses=_poses(contents))
+    return _stamped(Model(description, model.arrays), fingerprint(contents.files()))
+
+
+def _trained(contents: Contents, cache: Path, on_progress: OnProgress) -> Model:
+    starter, taught = load_model(), contents.examples().keys()
+    if len(taught | set(starter.gestures)) > MAX_GESTURES:
+        raise InputError(f"a model holds {MAX_GESTURES} gestures: remove one that you have taught first")
+    # A starter gesture that reports its side goes on doing so when it is given more examples.
+    sided = {gesture.name for gesture in starter.description.gestures if gesture.either_side}
+    either_side = frozenset((contents.choices().either_side | sided) & taught)
+    files = {name: data for name, data in contents.files().items() if name.startswith(f"{RECORDINGS}/")}
+    wanted = fingerprint({**files, "either side": "/".join(sorted(either_side)).encode()})
+    if made_from(cache) == wanted:
+        return load_model(cache)
+    recordings = _read(contents, lambda take: not take.is_pose and take.labels is not None)
+    if not taught:
+        return starter
+    from gestured_models.training import train
+
+    model = _stamped(train(recordings, TrainOptions(either_side=either_side, base=starter), on_progress), wanted)
+    write_private(cache, encode_model(model))
+    return model
+
+
+def _poses(contents: Contents) -> dict[str, dict[str, tuple[float, float]]]:
+    return {}
+
+
+def _read(contents: Contents, wanted: Callable[[Take], bool]) -> list[Recording]:
+    recordings = (read_recording(contents.folder / take.path) for take in contents.takes() if wanted(take))
+    return [recording for recording in recordings if recording.tracks]
+
+
+def _stamped(model: Model, contents: str) -> Model:
+    training = {**model.description.training, _MADE_FROM: contents}
+    return Model(replace(model.description, training=training), model.arrays)
