@@ -96,7 +96,7 @@ def test_many_frames_leak_neither_memory_nor_references(name, make_rig):
         seen = []
         for played in (2000, 2000 + FRAMES):
             rig["allowed"] = played
-            until(lambda played=played: (driver.read(0), rig["played"] == played)[1], 600)
+            until(lambda played=played: (driver.read(0.01), rig["played"] == played)[1], 600)
             while driver.read(0.2):
                 pass
             seen.append((rig["held"], rig["memory"]))
@@ -149,9 +149,12 @@ def test_silence_is_reported_but_an_empty_room_is_no_fault(name, make_rig):
 def test_stale_frames_are_dropped_and_counted(name, make_rig):
     rig = make_rig(name, PAIR)
     with rig.driver() as driver:
+        rig.read(driver, 1)
         rig["allowed"] = 50
-        until(lambda: driver.status.dropped_frames == 46, 30)
+        until(lambda: rig["played"] == 50, 30)
+        time.sleep(1)
         kept = [driver.read(0) for _ in range(5)]
+        assert driver.status.dropped_frames == 45
     assert kept[4] is None
     np.testing.assert_allclose(
         min(kept[3].bodies, key=lambda body: body.positions[0, 0]).positions,

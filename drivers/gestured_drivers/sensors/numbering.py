@@ -23,3 +23,6 @@ class BodyNumbers:
         """The sensor may now give this id to someone else, who gets a new number."""
         if key in self._numbers:
             self._numbers[object()] = self._numbers.pop(key)
+
+    def forget_all(self) -> None:
+        self._numbers = {object(): number for number in self._numbers.values()}

@@ -1,27 +1,48 @@
-"""What a sensor's child process tells the supervisor, and how that crosses the pipe between them."""
+"""What a sensor's child process tells the supervisor, and how that crosses the socket between them."""
 
-from collections.abc import Iterator
-from typing import IO, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import msgspec
+import numpy as np
 
-from gestured_drivers.skeleton import Frame, HandState
+from gestured_drivers.skeleton import Body, Frame, HandState
+
+SILENCE = 2.0  # seconds without a frame from a running sensor, after which it is opened again
+WARM_UP = 20.0  # seconds that a sensor may take over its first frame
+SILENT = "the sensor is connected but sends no frames"
+
+Direction: TypeAlias = tuple[float, float, float]
+NO_FLOOR = (0.0, 0.0, 0.0)
 
 
 class Reading(NamedTuple):
     """A frame as the vendor gives it, with its own clock and body ids, in metres."""
 
     frame: Frame
-    up: tuple[float, float, float]  # the floor's normal, or zeros where the sensor has found none
+    up: Direction  # the floor's normal, or NO_FLOOR
+    skipped: int = 0  # frames since the last reading that there was no time for
 
 
 class SensorFault(Exception):
     """The cause, in plain words. The supervisor starts a new child, since these libraries do not reopen."""
 
 
+class PackedBody(msgspec.Struct, array_like=True, gc=False):
+    key: int  # the sensor's own id
+    positions: bytearray  # float32
+    confidence: bytearray
+    hands: tuple[HandState, HandState]
+
+    def unpacked(self, number: int) -> Body:
+        joints = len(self.confidence) // _FLOAT.itemsize
+        positions = np.ndarray((joints, 3), _FLOAT, self.positions)
+        return Body(number, positions, np.ndarray(joints, _FLOAT, self.confidence), self.hands)
+
+
 class Seen(msgspec.Struct, tag=0, array_like=True):
     time: float
-    bodies: list[tuple[int, bytearray, bytearray, tuple[HandState, HandState]]]  # id, float32 positions and confidence
+    bodies: list[PackedBody]
+    skipped: int
 
 
 class Waiting(msgspec.Struct, tag=1, array_like=True):
@@ -39,18 +60,20 @@ class Ended(msgspec.Struct, tag=3, array_like=True):
 
 
 Report = Seen | Waiting | Unavailable | Ended
-_DECODER = msgspec.msgpack.Decoder(Report)
+_FLOAT = np.dtype(np.float32)
+_ENCODER, _DECODER = msgspec.msgpack.Encoder(), msgspec.msgpack.Decoder(Report)
+_HEAD = 4  # bytes, which give the length of what follows
 
 
-def send(pipe: IO[bytes], report: Report) -> None:
-    payload = msgspec.msgpack.encode(report)
-    pipe.write(len(payload).to_bytes(4, "little") + payload)
-    pipe.flush()
+def encoded(report: Report) -> bytes:
+    payload = _ENCODER.encode(report)
+    return len(payload).to_bytes(_HEAD, "little") + payload
 
 
-def received(pipe: IO[bytes]) -> Iterator[Report]:
-    """Until the child's end closes."""
-    while len(head := pipe.read(4)) == 4:
-        length = int.from_bytes(head, "little")
-        if len(payload := pipe.read(length)) == length:
-            yield _DECODER.decode(payload)
+def decoded(received: bytes) -> tuple[list[Report], bytes]:
+    """The whole reports, and the beginning of the next."""
+    reports, start = [], 0
+    while (stop := start + _HEAD + int.from_bytes(received[start : start + _HEAD], "little")) <= len(received):
+        reports.append(_DECODER.decode(received[start + _HEAD : stop]))
+        start = stop
+    return reports, received[start:]

@@ -1,154 +1,166 @@
 """Runs a sensor's child process, and replaces it when it fails, hangs or crashes."""
 
 import logging
+import socket
 import subprocess
 import sys
-import threading
 import time
 from collections import deque
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from operator import attrgetter
 
 import msgspec
-import numpy as np
 
 from gestured_drivers.driver import DriverSettings, DriverStatus, EndOfStream, StreamClock
 from gestured_drivers.errors import DriverUnavailableError
 from gestured_drivers.sensors.numbering import BodyNumbers
-from gestured_drivers.sensors.reports import Ended, Report, Seen, Unavailable, received
+from gestured_drivers.sensors.reports import SILENCE, WARM_UP, Ended, Report, Seen, Unavailable, decoded
 from gestured_drivers.sensors.spawning import spawn
-from gestured_drivers.skeleton import Body, Frame, Layout
+from gestured_drivers.skeleton import Frame, Layout
 
 log = logging.getLogger(__name__)
 
+STARTING = "starting"
 _STDERR = 2
-_FLOAT = np.dtype(np.float32)
-
-# All in seconds.
-_START_LIMIT = 20.0  # for Python and the library to load, and the sensor to open
-_SILENCE_LIMIT = 2.0  # a child reports several times a second, frame or not
-_FIRST_RETRY, _SLOWEST_RETRY = 0.1, 2.0
-_SHUTDOWN = 0.5
+_FIRST_RETRY, _SLOWEST_RETRY = 0.1, 2.0  # seconds
+_SHUTDOWN = 0.5  # seconds
 _BACKLOG = 4  # frames; older ones are stale
+_ALL_THAT_WAITS = 1 << 18  # bytes; more than the socket holds
 
 
 class Supervised:
-    """A driver. One thread tends the child and takes its frames; another kills it if it falls silent."""
+    """A driver. `read` does all the work, since a thread between the child and the loop would delay each frame.
 
-    def __init__(self, name: str, layout: Layout, settings: DriverSettings) -> None:
-        self.name, self._layout = name, layout
+    The child starts at the first `read`, with `variables` added to its environment. With `reuses_ids`, a body that
+    misses a frame is taken for someone else when its id comes back.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        layout: Layout,
+        settings: DriverSettings,
+        variables: Mapping[str, str] = {},
+        reuses_ids: bool = True,
+    ) -> None:
+        self.name, self._layout, self._variables, self._reuses_ids = name, layout, variables, reuses_ids
+        self.attempts = 0  # children that have come to an end
         self._settings = msgspec.json.encode(replace(settings, speed=1.0)).decode()
         self._frames: deque[Frame] = deque(maxlen=_BACKLOG)
-        self._news = threading.Condition()
-        self._closing = threading.Event()
         self._clock, self._numbers = StreamClock(), BodyNumbers()
         self._present: set[int] = set()
-        self._waiting: str | None = "starting"
+        self._waiting: str | None = STARTING
         self._outcome: Exception | None = None
         self._dropped = 0
-        self._deadline = float("inf")
-        self._hung_starts = 0
-        self._child: subprocess.Popen[bytes] | None = None
-        self._threads = [threading.Thread(target=job, daemon=True) for job in (self._tend, self._watch)]
-        for thread in self._threads:
-            thread.start()
+        self._child: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        self._unread = b""
+        self._due = 0.0  # when to give up on the child, or to start the next
+        self._retry = _FIRST_RETRY
 
     @property
     def status(self) -> DriverStatus:
-        cause = self._waiting
-        return DriverStatus("running" if cause is None else "waiting", cause or "", self._dropped)
+        return DriverStatus("running" if self._waiting is None else "waiting", self._waiting or "", self._dropped)
 
     def read(self, timeout: float) -> Frame | None:
-        with self._news:
-            if not self._frames and not self._outcome:
-                self._news.wait(timeout)
-            if self._frames:
-                return self._frames.popleft()
-            if self._outcome:
-                raise self._outcome
+        deadline = time.monotonic() + timeout
+        self._tend(0 if self._frames else timeout)
+        while not self._frames and self._child and (left := deadline - time.monotonic()) > 0:
+            self._tend(left)
+        if self._frames:
+            return self._frames.popleft()
+        if self._outcome:
+            raise self._outcome
         return None
 
     def close(self) -> None:
-        with self._news:
-            self._closing.set()
-            child = self._child
-        if child and child.stdin:
-            child.stdin.close()
-            self._threads[0].join(_SHUTDOWN)
-            child.kill()
-        for thread in self._threads:
-            thread.join(_SHUTDOWN)
+        self._outcome = EndOfStream()
+        self._end_child(_SHUTDOWN)
 
-    def _tend(self) -> None:
-        retry = 0.0
-        while not self._outcome and not self._closing.wait(retry):
-            try:
-                gave_frames = self._run_child()
-            except OSError as error:
-                self._waiting, gave_frames = f"its process cannot start: {error.strerror}", False
-            retry = _FIRST_RETRY if gave_frames else min(max(2 * retry, _FIRST_RETRY), _SLOWEST_RETRY)
+    def _tend(self, timeout: float) -> None:
+        if self._child:
+            self._listen(self._child[1], timeout)
+        elif not self._outcome:
+            time.sleep(max(min(self._due - time.monotonic(), timeout), 0))
+            if time.monotonic() >= self._due:
+                self._start_child()
 
-    def _run_child(self) -> bool:
+    def _start_child(self) -> None:
         command = [sys.executable, "-P", "-m", f"{__package__}.child", self.name, self._settings]
         chatter = _STDERR if log.isEnabledFor(logging.DEBUG) else subprocess.DEVNULL  # it would repeat at each retry
-        with self._news:
-            if self._closing.is_set():
-                return False
-            self._deadline = time.monotonic() + _START_LIMIT
-            child, reports = spawn(command, chatter)
-            self._child = child
-        gave_frames = False
-        with child, reports:
-            for report in received(reports):
-                gave_frames = gave_frames or isinstance(report, Seen)
-                # A sensor that is slow to give its first frame gets more time at each further attempt.
-                patience = 1 if gave_frames else 2 ** min(max(self._hung_starts - 1, 0), 3)
-                self._deadline = time.monotonic() + _SILENCE_LIMIT * patience
+        try:
+            self._child = spawn(command, self._variables, chatter)
+            self._unread, self._due = b"", time.monotonic() + WARM_UP
+        except OSError as error:
+            self._try_again(f"its process cannot start: {error.strerror}")
+
+    def _listen(self, child: socket.socket, timeout: float) -> None:
+        try:
+            child.settimeout(timeout)
+            received = child.recv(_ALL_THAT_WAITS)
+        except (TimeoutError, BlockingIOError):
+            if time.monotonic() > self._due:
+                self._end_child(0)
+                self._try_again("the sensor stopped answering; is it unplugged?")
+            return
+        except ConnectionError:  # how Windows says that the child has gone
+            received = b""
+        if received:
+            reports, self._unread = decoded(self._unread + received)
+            for report in reports:
                 self._take(report)
-            hung = time.monotonic() > self._deadline
-        self._deadline = float("inf")
-        self._hung_starts = 0 if gave_frames else self._hung_starts + hung
-        if hung:
-            self._pause("the sensor stopped answering; is it unplugged?")
-        elif child.returncode or self._waiting is None:
-            self._pause(f"the sensor's library crashed (status {child.returncode}); --verbose shows its output")
-        return gave_frames
+            # A running child reports several times a second, frame or not.
+            self._due = time.monotonic() + (WARM_UP if self._waiting else SILENCE)
+        elif (status := self._end_child(_SHUTDOWN)) or not self._waiting:
+            self._try_again(f"the sensor's library crashed (status {status}); --verbose shows its output")
+        else:
+            self._try_again(self._waiting)
+
+    def _end_child(self, grace: float) -> int | None:
+        """Returns its exit status."""
+        if not self._child:
+            return None
+        (process, connection), self._child = self._child, None
+        with connection, suppress(subprocess.TimeoutExpired):  # one that is stuck in a USB call may not die at once
+            if process.stdin:
+                process.stdin.close()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(grace)
+            process.kill()
+            process.wait(_SHUTDOWN)
+        return process.returncode
+
+    def _try_again(self, cause: str) -> None:
+        self._pause(cause)
+        self.attempts += 1
+        self._due, self._retry = time.monotonic() + self._retry, min(2 * self._retry, _SLOWEST_RETRY)
 
     def _take(self, report: Report) -> None:
-        with self._news:
-            if isinstance(report, Seen):
-                self._dropped += len(self._frames) == _BACKLOG
-                self._frames.append(self._frame(report))
-                self._waiting = None
-            elif isinstance(report, Ended):
-                self._outcome = EndOfStream()
-            elif isinstance(report, Unavailable):
-                self._outcome = DriverUnavailableError(report.cause)
-            elif report.cause:
-                self._pause(report.cause)
-            self._news.notify()
+        if isinstance(report, Seen):
+            self._dropped += report.skipped + (len(self._frames) == _BACKLOG)
+            self._frames.append(self._frame(report))
+            self._waiting, self._retry = None, _FIRST_RETRY
+        elif isinstance(report, Ended):
+            self._outcome = EndOfStream()
+            self._end_child(_SHUTDOWN)
+        elif isinstance(report, Unavailable):
+            self._outcome = DriverUnavailableError(report.cause)
+            self._end_child(_SHUTDOWN)
+        elif report.cause:
+            self._pause(report.cause)
 
     def _pause(self, cause: str) -> None:
         self._waiting = cause
         self._clock.restart()
-        self._see(set())
-
-    def _see(self, present: set[int]) -> None:
-        for gone in self._present - present:
-            self._numbers.forget(gone)
-        self._present = present
+        self._numbers.forget_all()
 
     def _frame(self, seen: Seen) -> Frame:
-        self._see({body[0] for body in seen.bodies})
-        joints = len(self._layout.joints)
-        bodies = [
-            Body(
-                self._numbers[key], np.ndarray((joints, 3), _FLOAT, positions), np.ndarray(joints, _FLOAT, trust), hands
-            )
-            for key, positions, trust, hands in seen.bodies
-        ]
-        return Frame(self._clock(seen.time), self._layout, tuple(sorted(bodies, key=lambda body: body.id)))
-
-    def _watch(self) -> None:
-        while not self._closing.wait(0.25):
-            if self._child and time.monotonic() > self._deadline:
-                self._child.kill()
+        if self._reuses_ids:
+            present = {body.key for body in seen.bodies}
+            for gone in self._present - present:
+                self._numbers.forget(gone)
+            self._present = present
+        bodies = [body.unpacked(self._numbers[body.key]) for body in seen.bodies]
+        bodies.sort(key=attrgetter("id"))
+        return Frame(self._clock(seen.time), self._layout, tuple(bodies))

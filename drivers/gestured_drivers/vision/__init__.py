@@ -1,0 +1,1 @@
+"""Skeletons from images: the pose model, the tracker around it, video files, and depth. Needs the extra `camera`."""

@@ -1,0 +1,153 @@
+"""The pose model's two networks. One finds people in an image; the other finds 33 landmarks in one person's crop."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from gestured_drivers.skeleton import Floats
+from gestured_drivers.vision.shots import Image
+from gestured_drivers.vision.weights import DETECTOR, LANDMARKS, load_weights
+
+# Landmarks. From the ears on they come in pairs, and the person's right one follows the left.
+NOSE, EAR, SHOULDER, ELBOW, WRIST, PINKY, INDEX, HIP, KNEE, ANKLE, TOE = 0, 7, 11, 13, 15, 17, 19, 23, 25, 27, 31
+COUNT = 33  # two more follow, which give the next crop
+
+_DETECTOR_SIZE, _CROP_SIZE = 224, 256  # pixels
+_CROP_MARGIN = 2.5  # a crop's side, in distances from the hips to the point above the head
+_LEAST_DETECTION = _LEAST_PEAK = 0.5
+# The network's own score for a person is near 1 on furniture too. The heatmaps of these landmarks are not fooled.
+_BUST = [EAR, EAR + 1, SHOULDER, SHOULDER + 1]
+_CELL, _REACH = 4, 3  # a heatmap's cell in pixels; the cells to each side of a landmark in which its peak is sought
+_WINDOW = np.indices((2 * _REACH + 1,) * 2).reshape(2, -1).T - _REACH
+_STRIDES = np.array([39, 39 * 64])  # of x and y in the heatmaps, which are (64, 64, 39)
+_ANCHORS = np.concatenate(
+    [
+        np.repeat((np.indices((cells, cells))[::-1].reshape(2, -1).T + 0.5) * _DETECTOR_SIZE / cells, each, axis=0)
+        for cells, each in ((28, 2), (14, 2), (7, 6))
+    ]
+)
+
+
+class Crop(NamedTuple):
+    """A square around one person, turned so that they are upright in it. Points are x + iy, in pixels."""
+
+    hips: complex
+    top: complex  # above the head, on a circle about the hips that holds the whole body
+
+    @property
+    def radius(self) -> float:
+        return abs(self.top - self.hips)
+
+
+class Detection(NamedTuple):
+    score: float  # from 0 to 1
+    crop: Crop
+    face: complex
+
+
+class Landmarks(NamedTuple):
+    clarity: float  # from 0 to 1: how plainly the crop shows a head and shoulders
+    pixels: Floats  # (COUNT, 2) in the image
+    metres: Floats  # (COUNT, 3) from the hips: x to the image's right, y down, z away along the line of sight
+    visibility: Floats  # (COUNT,) from 0 to 1
+    crop: Crop  # for the next image
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """LiteRT announces itself on standard error, and has no setting against that."""
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+class Network:
+    def __init__(self, weights: bytes) -> None:
+        with _silenced():
+            self._interpreter = Interpreter(model_content=weights, num_threads=1)
+            self._interpreter.allocate_tensors()
+        self.run = self._interpreter.invoke
+        # Calling one of these gives a view of LiteRT's own memory, which must be let go before `run`.
+        self.input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])
+        self.outputs = [self._interpreter.tensor(each["index"]) for each in self._interpreter.get_output_details()]
+
+    def feed(self, image: Image, lowest: float) -> None:
+        """With its values scaled to lie between `lowest` and 1."""
+        np.multiply(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), np.float32((1 - lowest) / 255), out=self.input()[0])
+        if lowest:
+            self.input()[0] += lowest
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    return (1 + np.tanh(logits / 2)) / 2
+
+
+class BlazePose:
+    def __init__(self) -> None:
+        cv2.setNumThreads(1)  # the images are small, and a pool of threads would spin between them
+        weights = load_weights()
+        self.detector, self.landmarker = Network(weights[DETECTOR]), Network(weights[LANDMARKS])
+
+    def detect(self, image: Image) -> list[Detection]:
+        """The surest first."""
+        rows, columns = image.shape[:2]
+        scale = max(rows, columns) / _DETECTOR_SIZE
+        corner = complex(columns, rows) / 2 - complex(1, 1) * max(rows, columns) / 2
+        self.detector.feed(_sampled(image, scale, corner, _DETECTOR_SIZE, cv2.BORDER_CONSTANT), -1)
+        self.detector.run()
+        scores = _sigmoid(self.detector.outputs[1]()[0, :, 0])
+        likely = np.flatnonzero(scores > _LEAST_DETECTION)
+        scores, boxes = scores[likely], self.detector.outputs[0]()[0, likely].reshape(-1, 6, 2)
+        sizes = scale * boxes[:, 1].mean(axis=1)
+        points = corner + scale * (boxes[:, [0, 2, 3]] + _ANCHORS[likely, None]) @ np.array([1, 1j])  # face, hips, top
+        found = []
+        while scores.any():  # several anchors answer to each face, and their mean is better than any one
+            best = scores.argmax()
+            same = abs(points[:, 0] - points[best, 0]) <= abs(sizes[best]) / 2
+            face, hips, top = np.average(points, axis=0, weights=scores * same).tolist()
+            found.append(Detection(float(scores[best]), Crop(hips, top), face))
+            scores[same] = 0
+        return found
+
+    def landmarks(self, image: Image, crop: Crop) -> Landmarks:
+        step = 1j * (crop.top - crop.hips) * _CROP_MARGIN / _CROP_SIZE  # in the image, for a pixel along the crop's x
+        corner = crop.hips - step * complex(1, 1) * _CROP_SIZE / 2
+        self.landmarker.feed(_sampled(image, step, corner, _CROP_SIZE, cv2.BORDER_REPLICATE), 0)
+        self.landmarker.run()
+        outputs = self.landmarker.outputs
+        found = outputs[0]().reshape(-1, 5)  # x, y, depth, visibility, presence
+        points, peaks = _refined(found[:, :2], outputs[3]()[0])
+        turn = np.array([[step.real, step.imag], [-step.imag, step.real]], np.float32)
+        pixels = points @ turn + np.array([corner.real, corner.imag], np.float32)
+        metres = outputs[4]().reshape(-1, 3)[:COUNT].copy()
+        metres[:, :2] = metres[:, :2] @ turn / abs(step)
+        following = Crop(*(complex(*point) for point in pixels[COUNT : COUNT + 2].tolist()))
+        clarity = outputs[1]().item() * sum(peaks[_BUST].tolist()) / len(_BUST)
+        return Landmarks(clarity, pixels[:COUNT], metres, _sigmoid(found[:COUNT, 3]), following)
+
+
+def _refined(points: Floats, heatmaps: Floats) -> tuple[Floats, Floats]:
+    """Each point at the centre of its heatmap's peak, where it trembles a quarter less; and that peak's height."""
+    cells = (points / _CELL).astype(np.intp)
+    inside = np.minimum(np.maximum(cells, _REACH), len(heatmaps) - 1 - _REACH)
+    heat = _sigmoid(heatmaps.take((inside @ _STRIDES + np.arange(len(points)))[:, None] + _WINDOW @ _STRIDES))
+    peaks = heat.max(axis=1)
+    centres = _CELL * (inside + heat @ _WINDOW / (heat.sum(axis=1, keepdims=True) + 1e-9))
+    return np.where((peaks[:, None] > _LEAST_PEAK) & (cells == inside), centres, points).astype(np.float32), peaks
+
+
+def _sampled(image: Image, step: complex, corner: complex, size: int, border: int) -> Image:
+    """A square whose point p is the image's `corner + step * p`."""
+    first = corner + (step - 1) * complex(0.5, 0.5)  # OpenCV counts from the middle of a pixel
+    matrix = np.array([[step.real, -step.imag, first.real], [step.imag, step.real, first.imag]])
+    return cv2.warpAffine(image, matrix, (size, size), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=border)

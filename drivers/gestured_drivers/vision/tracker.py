@@ -1,0 +1,40 @@
+"""The pose tracker: shots in, skeletons out. Webcams, video files and depth sensors all go through it."""
+
+import math
+
+from gestured_drivers.sensors.reports import NO_FLOOR, Direction, Reading
+from gestured_drivers.skeleton import KINECT1, Body, Frame
+from gestured_drivers.vision.blazepose import BlazePose
+from gestured_drivers.vision.floor import Uprightness, floor_normal
+from gestured_drivers.vision.people import People
+from gestured_drivers.vision.placement import Placement
+from gestured_drivers.vision.shots import Shot
+
+_FLOOR_EVERY = 5.0  # seconds
+
+
+class PoseTracker:
+    def __init__(self) -> None:
+        self.model = BlazePose()
+        self._people = People(self.model)
+        self.wants = self._people.wants
+        self._placements: dict[int, Placement] = {}
+        self._uprightness = Uprightness()
+        self._floor, self._floor_sought = NO_FLOOR, -math.inf
+
+    def __call__(self, shot: Shot) -> Reading:
+        if shot.image is None:
+            return Reading(Frame(shot.time, KINECT1, ()), NO_FLOOR)
+        people, (rows, columns, _) = self._people(shot.time, shot.image), shot.image.shape
+        self._placements = {key: self._placements.get(key) or Placement() for key in people}
+        bodies = tuple(
+            Body(key, *self._placements[key](shot.time, people[key], (columns, rows), shot.lens, shot.depth))
+            for key in sorted(people)
+        )
+        return Reading(Frame(shot.time, KINECT1, bodies), self._up(shot, bodies))
+
+    def _up(self, shot: Shot, bodies: tuple[Body, ...]) -> Direction:
+        if shot.depth is not None and shot.time - self._floor_sought > _FLOOR_EVERY:
+            found, self._floor_sought = floor_normal(shot.depth, shot.lens), shot.time
+            self._floor = self._floor if found == NO_FLOOR else found  # people may hide it for a while
+        return self._uprightness(bodies) if self._floor == NO_FLOOR else self._floor

@@ -1,0 +1,110 @@
+"""Video files as recordings."""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+from gestured_drivers.driver import DriverSettings
+from gestured_drivers.errors import InputError
+from gestured_drivers.recording import Recording
+from gestured_drivers.sensors.floor_alignment import FloorAlignment
+from gestured_drivers.skeleton import KINECT1, Frame
+from gestured_drivers.vision.shots import Lens, Shot
+from gestured_drivers.vision.weights import check_packages
+
+log = logging.getLogger(__name__)
+
+SUFFIXES = (".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".ogv")
+MAX_PIXELS = 8192 * 4320  # in an image: 8K
+# Only these reach FFmpeg, which would also follow a playlist to other files and hosts.
+_BOXES = (b"ftyp", b"moov", b"mdat", b"wide")  # MP4 and QuickTime, after a length
+_SIGNATURES = (b"\x1a\x45\xdf\xa3", b"\x30\x26\xb2\x75", b"\0\0\x01\xba", b"OggS")  # Matroska, ASF, MPEG, Ogg
+_LEAST_INTERVAL = 0.028  # seconds; the recogniser has no use for more than 30 frames a second
+_LOG_EVERY = 10.0  # seconds
+
+
+def is_video(opening: bytes) -> bool:
+    """By a file's first 12 bytes or more."""
+    boxed = opening.startswith(b"\0") and opening[4:8] in _BOXES
+    return boxed or opening.startswith(_SIGNATURES) or (opening[:4], opening[8:12]) == (b"RIFF", b"AVI ")
+
+
+def video_shots(
+    path: Path,
+    field_of_view: float,
+    wants: Callable[[float], bool] = lambda _: True,
+    on_progress: Callable[[float], None] = lambda _: None,
+) -> Generator[Shot, None, None]:
+    """Upright, at their own times from 0. `on_progress` gets the share that has been read."""
+    for variable, quiet in (("OPENCV_FFMPEG_LOGLEVEL", "-8"), ("OPENCV_LOG_LEVEL", "SILENT")):
+        os.environ.setdefault(variable, quiet)
+    import cv2
+
+    with path.open("rb") as file:  # FFmpeg would read a pattern or an address into some names
+        if not is_video(file.read(12)):
+            raise InputError("this is no video of a known kind: convert it to MP4")
+        file.seek(0)
+        capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])
+        try:
+            capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # a phone stores its images lying down, with a note
+            columns, rows = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+            if columns * rows > MAX_PIXELS:
+                raise InputError(f"its images have {columns:.0f} × {rows:.0f} pixels: scale it down to 8K or less")
+            if not capture.grab():
+                raise InputError("this video is cut short, or its codec is unknown: save it again as MP4 with H.264")
+            lens, total = Lens.of(columns, rows, field_of_view), max(capture.get(cv2.CAP_PROP_FRAME_COUNT), 1)
+            first, latest, more = capture.get(cv2.CAP_PROP_POS_MSEC), -1.0, True
+            while more:
+                if (now := (capture.get(cv2.CAP_PROP_POS_MSEC) - first) / 1000) >= latest + _LEAST_INTERVAL:
+                    latest = now
+                    on_progress(min(capture.get(cv2.CAP_PROP_POS_FRAMES) / total, 1))
+                    yield Shot(now, lens, capture.retrieve()[1] if wants(now) else None)
+                more = capture.grab()
+        finally:
+            capture.release()
+
+
+def read_video(path: Path) -> Recording:
+    """The skeletons of the people in a video. Progress goes to standard error."""
+    check_packages()
+    status = path.stat()
+    return _tracked(path.absolute(), status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=8)  # a replay that loops, and the editor, read the same file again and again
+def _tracked(path: Path, *_version: int) -> Recording:
+    from gestured_drivers.vision.tracker import PoseTracker
+
+    tracker, align = PoseTracker(), FloorAlignment()
+    with _progress(f"Finding people in {path.name}") as show:
+        readings = map(tracker, video_shots(path, DriverSettings.field_of_view, tracker.wants, show))
+        frames = (
+            Frame(reading.frame.time, KINECT1, tuple(body.unpacked(body.key) for body in align(reading)))
+            for reading in readings
+        )
+        return Recording.of_frames(KINECT1, frames)
+
+
+@contextmanager
+def _progress(title: str) -> Iterator[Callable[[float], None]]:
+    """A bar in a terminal, and otherwise a line in the log now and then."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    console, logged = Console(stderr=True), time.monotonic()
+    with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(title), total=1)
+
+        def show(share: float) -> None:
+            nonlocal logged
+            bar.update(task, completed=share)
+            if bar.disable and time.monotonic() - logged > _LOG_EVERY:
+                logged = time.monotonic()
+                log.info("%s: %.0f%%", title, 100 * share)
+
+        yield show
