@@ -1,5 +1,6 @@
 """The configuration file. Every key is optional, and a command's flags override it."""
 
+import dataclasses
 import os
 import tomllib
 from difflib import get_close_matches
@@ -12,27 +13,14 @@ from gestured import paths
 from gestured.events import DEFAULT_ENDPOINT
 from gestured_drivers.driver import Driver, DriverSettings
 from gestured_drivers.errors import InputError
+from gestured_drivers.recording import gesture_name
 from gestured_drivers.registry import open_driver
+from gestured_models.errors import ModelError
+from gestured_models.poses.definitions import DEFAULT_HOLD, Pose, pose_from
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 MAX_BYTES = 1_000_000
-
-
-class DriverConfig(msgspec.Struct, frozen=True):
-    """`name`, and the fields of `DriverSettings`."""
-
-    name: str = "auto"
-    source: str | int | tuple[str, ...] = ()
-    speed: float = 1.0
-    loop: bool = False
-    seated: bool = False
-    near: bool = False
-    mirror: bool = False
-    scale: tuple[float, float, float] = (1.0, 1.0, 1.0)
-    millimetres: bool = False
-    key: str | None = None
-    server_key: str | None = None
-    insecure: bool = False
+MAX_PLAYERS = 64  # as many bodies as a frame can hold
 
 
 class PublishConfig(msgspec.Struct, frozen=True):
@@ -45,20 +33,43 @@ class PublishConfig(msgspec.Struct, frozen=True):
 class PlayersConfig(msgspec.Struct, frozen=True):
     x: tuple[float, float] | None = None  # the play zone, in metres to the sensor's side
     z: tuple[float, float] | None = None  # and in metres from it
-    lock: Literal["off", "nearest", "first"] = "off"
+    lock: Literal["off", "nearest", "first"] = "off"  # who gets a free place; unless it is off, `count` defaults to 1
+    count: Annotated[int, msgspec.Meta(ge=1, le=MAX_PLAYERS)] | None = None  # None: everyone in the zone plays
+    order: Literal["arrival", "left_to_right"] = "arrival"
+    engage: str | None = None  # the pose or gesture that takes a place; without one, being there is enough
+    idle: Annotated[float, msgspec.Meta(gt=0)] = 30.0  # seconds without movement, after which a place is given up
+    keep: Annotated[float, msgspec.Meta(ge=0, le=600)] = 4.0  # seconds for which a hidden player's number is kept
 
 
 class Config(msgspec.Struct, frozen=True):
     model: str | None = None
     sensitivity: Share = 0.5
     gestures: dict[str, Share] = {}  # a sensitivity of its own for each
-    driver: DriverConfig = DriverConfig()
+    driver: DriverSettings = DriverSettings()
     publish: PublishConfig = PublishConfig()
     players: PlayersConfig = PlayersConfig()
-    keys: dict[str, str] = {}  # gesture: the key that `bridge keys` presses
+    poses: dict[str, dict[str, tuple[float, float] | float]] = {}  # each one's ranges of measures, and its `hold`
+    keys: dict[str, str | dict[str, str]] = {}  # what `bridge keys` presses for each name, or a table for one player
 
 
-_TABLES: dict[str, type[msgspec.Struct]] = {"driver": DriverConfig, "publish": PublishConfig, "players": PlayersConfig}
+# The keys of each table. People write `source`, which may be one value or a list, for the drivers' `sources`.
+_KEYS = {
+    table: ["source" if field.name == "sources" else field.name for field in fields]
+    for table, fields in {
+        "": msgspec.structs.fields(Config),
+        "driver": dataclasses.fields(DriverSettings),
+        "publish": msgspec.structs.fields(PublishConfig),
+        "players": msgspec.structs.fields(PlayersConfig),
+    }.items()
+}
+_FIXES = {
+    "driver": 'write name = "..." under [driver]',
+    "publish": 'write endpoint = "..." under [publish]',
+    "players": "write count = 2 under [players]",
+    "players.lock": "choose off, nearest or first",
+    "players.order": "choose arrival or left_to_right",
+    "poses": "write each as a table [poses.NAME] of ranges, like lean = [10, 90]",
+}
 _PATHS = ("model", "key", "server_key", "allow")
 
 
@@ -78,12 +89,25 @@ def default_config(**flags: Any) -> Config:
     return load_config(Path(os.devnull), **flags)
 
 
-def driver_of(config: DriverConfig) -> Driver:
-    settings = msgspec.structs.asdict(config)
-    name, source = settings.pop("name"), settings.pop("source")
-    return open_driver(
-        name, DriverSettings(sources=source if isinstance(source, tuple) else (str(source),), **settings)
-    )
+def own_poses(config: Config) -> dict[str, Pose]:
+    """Those of the `[poses.NAME]` tables."""
+    poses = {}
+    for name, table in config.poses.items():
+        ranges = {measure: span for measure, span in table.items() if isinstance(span, tuple)}
+        hold = table.get("hold", DEFAULT_HOLD)
+        if isinstance(hold, tuple):
+            raise InputError(f"poses.{name}.hold is wrong: give a number of seconds")
+        for key in table.keys() - {"hold", *ranges}:
+            raise InputError(f"poses.{name}.{key} is wrong: give a measure and its range, like lean = [10, 90]")
+        poses[name] = pose_from(name, ranges, hold)
+    return poses
+
+
+def driver_of(settings: DriverSettings) -> Driver:
+    return open_driver(settings.name, settings)
+
+
+DriverConfig = DriverSettings
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -94,22 +118,31 @@ def _read(path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from error
     _checked(values, str(path))
-    for table in (values, *(values.get(name, {}) for name in _TABLES)):
+    for table in (values.get(name, {}) if name else values for name in _KEYS):
         for key in table.keys() & _PATHS:
-            table[key] = str(path.absolute().parent / os.path.expanduser(table[key]))  # noqa: PTH111
+            if (key, table[key]) != ("model", paths.STARTER_NAME):
+                table[key] = str(path.absolute().parent / os.path.expanduser(table[key]))  # noqa: PTH111
     driver = values.get("driver", {})
-    if driver.get("name") == "replay" or str(driver.get("source")).lower().endswith(".oni"):
-        files = driver.get("source", [])
-        driver["source"] = [
-            str(path.absolute().parent / str(file)) for file in (files if isinstance(files, list) else [files])
-        ]
+    driver["source"] = [
+        str(path.absolute().parent / source) if _is_a_file(driver.get("name"), source) else source
+        for source in _sources(driver)
+    ]
     return values
 
 
+def _sources(driver: dict[str, Any]) -> list[Any]:
+    given = driver.get("source", [])
+    return [str(each) if type(each) is int else each for each in (given if isinstance(given, list) else [given])]
+
+
+def _is_a_file(driver: str | None, source: str) -> bool:
+    video = driver == "camera" and not source.isdecimal() and "://" not in source
+    return driver == "replay" or video or source.lower().endswith(".oni")
+
+
 def _refuse_unknown_keys(values: dict[str, Any], where: str) -> None:
-    known = {"": Config.__struct_fields__} | {name: table.__struct_fields__ for name, table in _TABLES.items()}
-    homes = {key: f" under [{name}]" if name else " at the top" for name, keys in known.items() for key in keys}
-    for name, keys in known.items():
+    homes = {key: f" under [{name}]" if name else " at the top" for name, keys in _KEYS.items() for key in keys}
+    for name, keys in _KEYS.items():
         table = values.get(name) if name else values
         for key in table.keys() - set(keys) if isinstance(table, dict) else ():
             near = get_close_matches(key.lower(), keys, 1, 0.7) or get_close_matches(key.lower(), homes, 1)
@@ -120,18 +153,28 @@ def _refuse_unknown_keys(values: dict[str, Any], where: str) -> None:
 
 def _checked(values: dict[str, Any], where: str) -> Config:
     _refuse_unknown_keys(values, where)
+    if isinstance(driver := values.get("driver"), dict):
+        values = {**values, "driver": {**driver, "sources": _sources(driver)}}
     try:
-        config = msgspec.convert(values, Config, strict=False)
+        config = _with_plain_names(msgspec.convert(values, Config, strict=False))
+        own_poses(config)
     except msgspec.ValidationError as error:
         fault, _, key = str(error).partition(" - at `$.")
-        key = key.rstrip("`")
-        mends = {
-            "driver": 'write name = "..." under [driver]',
-            "publish": 'write endpoint = "..." under [publish]',
-            "players.lock": "choose off, nearest or first",
-        }
-        raise InputError(f"{where}: {key} is wrong: {mends.get(key, fault.replace('`', '').lower())}") from error
+        key = key.rstrip("`").partition("[")[0].replace("driver.sources", "driver.source")
+        raise InputError(f"{where}: {key} is wrong: {_FIXES.get(key, fault.replace('`', '').lower())}") from error
+    except (InputError, ModelError) as error:
+        raise InputError(f"{where}: {error}") from error
     for axis, bounds in (("x", config.players.x), ("z", config.players.z)):
         if bounds and not bounds[0] < bounds[1]:
             raise InputError(f"{where}: players.{axis} is wrong: give the smaller bound first, like [1.0, 3.0]")
     return config
+
+
+def _with_plain_names(config: Config) -> Config:
+    """In the one spelling in which names are compared."""
+    return msgspec.structs.replace(
+        config,
+        gestures={gesture_name(name): value for name, value in config.gestures.items()},
+        poses={gesture_name(name): table for name, table in config.poses.items()},
+        players=msgspec.structs.replace(config.players, engage=gesture_name(config.players.engage or "") or None),
+    )

@@ -199,6 +199,8 @@ class StatusEvent(Message, frozen=True, tag="status"):
     zone: Zone = Zone()
     model: str = ""  # the absolute path of the model that is running
     model_checksum: str = ""  # the SHA-256 of that file as it was loaded, in hexadecimal
+    sensitivity: float = 0.5
+    sensitivities: dict[str, float] = {}  # of the gestures that have one of their own
 
 
 Event: TypeAlias = (

@@ -1,10 +1,10 @@
 """For the tests of a game: a real daemon on a free port. Installed, this is also a pytest plugin."""
 
-import re
+import json
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from os import PathLike
 from typing import Self
@@ -17,26 +17,25 @@ class Daemon:
 
     def __init__(self, *arguments: str | PathLike[str], endpoint: str = "tcp://127.0.0.1:*") -> None:
         command = [sys.executable, "-P", "-m", "gestured", *map(str, arguments), "--publish", endpoint, "--with-parent"]
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True, errors="replace"
-        )
-        self.endpoint = ""
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, errors="replace")
         self.log: list[str] = []
-        settled = threading.Event()
-        self._reader = threading.Thread(target=self._read_log, args=(settled,), daemon=True)
+        self._reader = threading.Thread(target=self._read_log, daemon=True)
         self._reader.start()
-        settled.wait(_START_LIMIT)
-        if not self.endpoint:
+        limit = threading.Timer(_START_LIMIT, self.process.kill)
+        limit.start()
+        try:
+            ready = next(iter(self.process.stdout or ()), "")
+        finally:
+            limit.cancel()
+        if not ready:
             self.close()
             raise ChildProcessError(self.log[-1] if self.log else "the daemon did not start")
+        self.endpoint: str = json.loads(ready)["endpoint"]
 
-    def _read_log(self, settled: threading.Event) -> None:
+    def _read_log(self) -> None:
         for line in self.process.stderr or ():
-            self.log.append(re.sub(r"^gestured: ", "", line.rstrip()))
-            if found := re.match(r"Publishing on (\S+): ", line):
-                self.endpoint = found[1]
-                settled.set()
-        settled.set()
+            self.log.append(line.rstrip().removeprefix("gestured: "))
 
     def close(self) -> None:
         if self.process.stdin:
@@ -56,11 +55,26 @@ class Daemon:
 
 
 def replay(
-    *recordings: str | PathLike[str], model: str | PathLike[str] | None = None, speed: float | str = "max"
+    *recordings: str | PathLike[str],
+    model: str | PathLike[str] = "starter",
+    speed: float | str = "max",
+    sensitivity: float | Mapping[str, float] | None = None,
+    players: int | None = None,
+    engage: str | None = None,
+    config: str | PathLike[str] | None = None,
 ) -> Daemon:
-    """Starts when the first subscriber has connected, and stops at the end. It ignores any configuration."""
-    chosen = [] if model is None else ["--model", model]
-    return Daemon("replay", *recordings, *chosen, "--speed", str(speed), "--wait-for-subscriber")
+    """Starts when the first subscriber has connected, and stops at the end.
+
+    It uses neither the user's library nor their configuration, so a test gives the same events on every machine.
+    `sensitivity` is one number, or one for each gesture. `config` names a file with players, poses and sensitivities.
+    """
+    options = {"model": model, "speed": speed, "players": players, "engage": engage, "config": config}
+    flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
+    if isinstance(sensitivity, Mapping):
+        flags += [f"--sensitivity={gesture}={value}" for gesture, value in sensitivity.items()]
+    elif sensitivity is not None:
+        flags.append(f"--sensitivity={sensitivity}")
+    return Daemon("replay", *recordings, *flags, "--wait-for-subscriber")
 
 
 if "pytest" in sys.modules:

@@ -5,6 +5,9 @@ from typer import Option
 
 from gestured.commands import _options as options
 
+Players = Annotated[int | None, Option(metavar="COUNT", help="How many may play at once. Default: everyone.")]
+Engage = Annotated[str | None, Option(metavar="NAME", help="The pose or gesture with which someone becomes a player.")]
+
 
 def command(
     config: options.ConfigFile = None,
@@ -14,11 +17,14 @@ def command(
     publish: options.Publish = None,
     sensitivity: options.Sensitivity = None,
     lock: Annotated[str | None, Option(help="Follow one player: nearest, first or off.")] = None,
+    players: Players = None,
+    engage: Engage = None,
     speed: options.Speed = None,
     loop: Annotated[bool | None, Option(help="replay: start again at the end.")] = None,
     mirror: Annotated[bool | None, Option(help="The sensor has left and right swapped.")] = None,
     seated: Annotated[bool | None, Option(help="kinect1: track the upper body only.")] = None,
     near: Annotated[bool | None, Option(help="kinect1: near mode.")] = None,
+    field_of_view: Annotated[float | None, Option(help="camera: degrees across the image's longer side.")] = None,
     key: Annotated[Path | None, Option(help="Publish encrypted, with this .key_secret file.")] = None,
     allow: Annotated[Path | None, Option(help="A folder of the .key files of the clients that may subscribe.")] = None,
     relay_key: Annotated[Path | None, Option(help="relay: this machine's .key_secret file.")] = None,
@@ -49,6 +55,7 @@ def command(
         driver__mirror=mirror,
         driver__seated=seated,
         driver__near=near,
+        driver__field_of_view=field_of_view,
         driver__key=relay_key,
         driver__server_key=relay_server_key,
         driver__insecure=insecure,
@@ -57,8 +64,10 @@ def command(
         publish__allow=allow,
         publish__insecure=insecure,
         players__lock=lock,
+        players__count=players,
+        players__engage=engage,
         **options.sensitivity_flags(sensitivity),
     )
     from gestured.service.serving import serve
 
-    serve(settings, stop, wait_for_subscriber=wait_for_subscriber)
+    serve(settings, stop, wait_for_subscriber=wait_for_subscriber, tell_parent=with_parent)

@@ -1,17 +1,23 @@
-"""The daemon's loop: driver, recogniser, publisher."""
+"""The daemon's loop: a frame from the driver, then players, gestures and poses, then the publisher."""
 
 import threading
 import time
 from collections import deque
+from typing import Any
 
-from gestured.events import BodyEvent, BodyScores, GestureEvent, ProgressEvent, ScoresEvent, SkeletonEvent
-from gestured.service.players import GRACE, Players, Presence
+from msgspec.structs import asdict
+
+from gestured.events import BodyEvent, PlayerEvent, PoseEvent, SkeletonEvent
+from gestured.service.gesturing import Gesturing
+from gestured.service.players import Players
+from gestured.service.posing import Posing
 from gestured.service.publisher import Publisher
 from gestured.service.reloading import ModelWatcher
 from gestured.service.skeletons import skeletons_of
 from gestured.service.status import StatusReporter
 from gestured_drivers.driver import Driver, EndOfStream
-from gestured_drivers.skeleton import Frame
+from gestured_drivers.skeleton import NITE, Frame
+from gestured_models.poses.detector import GRACE
 
 _WAIT = 0.1  # seconds; the longest that a signal or a new subscriber goes unnoticed
 _MEMORY = 150  # frames that a reloaded model is shown first, so that it misses no gesture under way
@@ -22,78 +28,109 @@ class Loop:
         self, driver: Driver, models: ModelWatcher, players: Players, publisher: Publisher, status: StatusReporter
     ) -> None:
         self._driver, self._models, self._players = driver, models, players
-        self._publisher, self._status = publisher, status
-        self._recognizer = models.recognizer
-        self._presence = Presence()
+        self._publisher, self._status, self._loaded = publisher, status, models.loaded
+        self._gestures = Gesturing(self._loaded.recognizer, players, publisher)
+        self._poses = Posing(self._loaded.poses, players, publisher)
         self._recent: deque[Frame] = deque(maxlen=_MEMORY)
+        self._numbers: dict[int, int] = {}  # the players' numbers, as last announced
 
     def run(self, stop: threading.Event) -> None:
         """Until `stop` is set or the stream ends."""
-        reason = "it failed"
+        reason, arrived = "it failed", time.monotonic()
         try:
             while not stop.is_set():
                 self.attend()
                 if frame := self._driver.read(_WAIT):
                     self._publisher.time, self._publisher.received = frame.time, time.time()
-                    self._recognise(frame)
-                    self._show(frame)
-                elif self._presence.bodies and time.time() - self._publisher.received > GRACE:
-                    self._empty_the_room()
+                    self._step(frame)
+                    arrived = time.monotonic()
+                elif (silence := time.monotonic() - arrived) > GRACE:
+                    self._empty_the_room(silence)
             reason = "it was told to"
         except EndOfStream:
             reason = "the end of the recording"
         finally:
-            self._empty_the_room()
-            self._status.report(0, None, self._recognizer.thresholds, stopped=reason)
+            self._empty_the_room(GRACE)
+            self._players.clear()
+            self._announce_people()
+            self._status.report(self._facts, stopped=reason)
 
-    def _recognise(self, frame: Frame) -> None:
-        send = self._publisher.send
-        for body, state in self._presence.update(frame):
-            send(BodyEvent, body=body, state=state)
-        frame = self._players.admitted(frame)
-        for found in self._recognizer.step(frame):
-            send(
-                GestureEvent,
-                gesture=found.gesture,
-                body=found.body,
-                confidence=found.confidence,
-                side=found.side,
-                start=found.start,
-            )
+    def _step(self, frame: Frame) -> None:
+        """The most urgent messages go first. The others are worked out only if someone wants them."""
+        publisher, players = self._publisher, self._players
+        in_zone = players.update(frame)
+        detections = self._gestures.step(in_zone)
+        posed = self._poses.step(frame)
+        if posed or players.changes or players.room.changes:
+            self._announce_people()
+        self._gestures.announce(detections)
+        if publisher.wants("measures/"):
+            self._poses.send_measures(frame)
+        if frame.bodies and publisher.wants("scores/"):
+            self._gestures.send_scores()
+        if publisher.wants("skeleton/"):
+            publisher.send(SkeletonEvent, layout=frame.layout.name, bodies=skeletons_of(frame, players.numbers))
         self._recent.append(frame)
-
-    def _show(self, frame: Frame) -> None:
-        """What is less urgent than a gesture, and is worked out only if someone wants it."""
         self._status.frames += 1
-        self._send_progress()
-        if frame.bodies and self._publisher.wants("scores/"):
-            self._publisher.send(ScoresEvent, bodies=[BodyScores(*each) for each in self._recognizer.scores().items()])
-        if self._publisher.wants("skeleton/"):
-            self._publisher.send(SkeletonEvent, layout=frame.layout.name, bodies=skeletons_of(frame))
 
-    def _send_progress(self) -> None:
-        for each in self._recognizer.progress() if self._publisher.wants("progress/") else ():
-            self._publisher.send(
-                ProgressEvent, gesture=each.gesture, body=each.body, progress=each.progress, cancelled=each.cancelled
+    def _announce_people(self) -> None:
+        """In the order in which they nest: a body enters, joins and begins a pose, which ends before it leaves."""
+        send, players = self._publisher.send, self._players
+        ended, began = self._poses.take_changes()
+        for pose in ended:
+            send(PoseEvent, state="ended", **asdict(pose))
+        for body, state in players.room.changes:
+            send(
+                BodyEvent,
+                body=body,
+                state=state,
+                player=(self._numbers if state == "left" else players.numbers).get(body),
             )
+        for change in players.changes:
+            send(PlayerEvent, **change._asdict())
+        for pose in began:
+            send(PoseEvent, state="began", **asdict(pose))
+        players.changes.clear()
+        players.room.changes.clear()
+        self._numbers = players.numbers
+        self._status.changed()
 
-    def _empty_the_room(self) -> None:
-        self._recognizer.cancel_all()
-        self._send_progress()
-        self._players.clear()
-        for body, state in self._presence.clear():
-            self._publisher.send(BodyEvent, body=body, state=state)
+    def _empty_the_room(self, silence: float) -> None:
+        """No frame has come for `silence` seconds. The players keep their numbers for a while, as if hidden."""
+        self._gestures.finish()
+        posed = self._poses.finish()
+        self._players.update(Frame(self._publisher.time + silence + _WAIT, NITE, ()))
+        if posed or self._players.changes or self._players.room.changes:
+            self._announce_people()
 
     def attend(self, wait: float = 0) -> bool:
         """To everything but frames. Says whether someone has just subscribed."""
         fresh = self._publisher.take_subscriptions(wait)
-        if any(b"status/".startswith(prefix) for prefix in fresh):
+        if fresh and any(b"status/".startswith(prefix) for prefix in fresh):
             self._status.greet()
-        if self._models.recognizer is not self._recognizer:
-            self._recognizer.cancel_all()
-            self._send_progress()
-            self._recognizer = self._models.recognizer
-            for frame in self._recent:
-                self._recognizer.step(frame)
-        self._status.report(len(self._presence.bodies), self._players.locked, self._recognizer.thresholds)
+        if self._models.loaded is not self._loaded:
+            self._loaded = self._models.loaded
+            recent = self._recent if self._players.room.people else ()
+            self._gestures.use(self._loaded.recognizer, recent)
+            self._poses.look_for(self._loaded.poses, recent)
+            self._announce_people()
+        self._status.report(self._facts)
         return bool(fresh)
+
+    def _facts(self) -> dict[str, Any]:
+        """The loop's part of a status message."""
+        players, loaded = self._players, self._loaded
+        return {
+            "bodies": len(players.room.people),
+            "player": next(iter(players.numbers), None) if players.count == 1 else None,
+            "players": players.listing(),
+            "zone": players.zone,
+            "held": self._poses.held() if self._publisher.wants("status/") else [],
+            "poses": list(loaded.poses),
+            "gestures": list(loaded.recognizer.gestures),
+            "thresholds": loaded.recognizer.thresholds,
+            "sensitivity": loaded.sensitivity,
+            "sensitivities": loaded.sensitivities,
+            "model": str(loaded.path),
+            "model_checksum": loaded.checksum,
+        }

@@ -1,77 +1,184 @@
-"""Who is there, and whose gestures count: the play zone, and the lock on one player."""
+"""Who plays under which number: taking a place, keeping it while hidden, and giving it up."""
 
-import numpy as np
+from dataclasses import dataclass
+from itertools import count
+from typing import Literal, NamedTuple
 
 from gestured.config import PlayersConfig
-from gestured_drivers.skeleton import Body, Frame
+from gestured.events import Player, Zone
+from gestured.service.identity import matches
+from gestured.service.room import Person, Room
+from gestured_drivers.skeleton import Frame
+from gestured_models.poses.detector import GRACE
 
-GRACE = 0.5  # seconds for which someone may go unseen without having left
-_ZONE_MARGIN = 0.15  # metres that someone already in the zone may stray beyond it, so its edge does not flicker
+_CALLS = ("raise_hand", "hands_up", "t_pose")  # the poses that, like any gesture, ask for a place
+_NEW = 1.0  # seconds for which a new body may prove to be a hidden player, since its first frames are often poor
+_OVERLAP = 0.3  # seconds for which a tracker may show one person under both the old and the new id
+_GHOST = 0.3  # seconds; no number is kept for a body that was seen for less
 
-
-class Presence:
-    """Turns the bodies of each frame into entries and exits."""
-
-    def __init__(self) -> None:
-        self._seen: dict[int, float] = {}  # in the order of entry
-
-    @property
-    def bodies(self) -> list[int]:
-        return list(self._seen)
-
-    def update(self, frame: Frame) -> list[tuple[int, str]]:
-        changes = [(body.id, "entered") for body in frame.bodies if body.id not in self._seen]
-        for body in frame.bodies:
-            self._seen[body.id] = frame.time
-        if len(self._seen) > len(frame.bodies):
-            gone = [body for body, seen in self._seen.items() if abs(frame.time - seen) >= GRACE]
-            changes = self._leave(gone) + changes
-        return changes
-
-    def clear(self) -> list[tuple[int, str]]:
-        return self._leave(self.bodies)
-
-    def _leave(self, gone: list[int]) -> list[tuple[int, str]]:
-        for body in gone:
-            del self._seen[body]
-        return [(body, "left") for body in gone]
+# When someone asks for a place and none is free, a player gives way who is motionless or far behind.
+_DUMMY, _DUMMY_IN_FRONT, _FROZEN = 1.5, 5.0, 15.0  # seconds of stillness: never moved; the same, far nearer; moved once
+_FAR, _VERY_FAR = 0.8, 1.5  # metres behind: for a player who is not gesturing, and for one who is
+_GESTURING = 5.0  # seconds since their last gesture or pose
 
 
-def _place(body: Body) -> tuple[float, float]:
-    """Metres to the side and away, of the middle of the body."""
-    known = body.positions[body.confidence > 0]
-    x, _, z = np.sort(known, axis=0)[len(known) // 2].tolist() if len(known) else (np.inf,) * 3
-    return x, z
+class PlayerChange(NamedTuple):
+    player: int
+    body: int
+    state: Literal["joined", "returned", "left"]
+
+
+@dataclass(eq=False)
+class _Place:
+    person: Person
+    taken: float  # when
+    recognised: bool = False  # the person is an earlier one who came back
 
 
 class Players:
-    """Once the lock is on someone it stays until they leave the zone, whoever else comes nearer."""
+    """`numbers` maps each playing body to its number. The caller empties `changes` and `room.changes`."""
 
     def __init__(self, config: PlayersConfig) -> None:
         self._config = config
-        self._everyone = config == PlayersConfig()
-        self._in_zone = Presence()
-        self.locked: int | None = None
+        self.count = config.count or (None if config.lock == "off" else 1)
+        self.zone = Zone(config.x, config.z)
+        self._contested = bool(self.count or config.engage)
+        self.room = Room(self.zone, watch_for_movement=self._contested)
+        self._places: dict[int, _Place] = {}
+        self._waiting: list[Person] = []  # in view and in the zone, without a number
+        self._time, self._settled = 0.0, True
+        self.numbers: dict[int, int] = {}
+        self.changes: list[PlayerChange] = []
 
-    def admitted(self, frame: Frame) -> Frame:
-        if self._everyone:
-            return frame
-        places = {body.id: _place(body) for body in frame.bodies}
-        bodies = tuple(body for body in frame.bodies if self._is_inside(body.id, places[body.id]))
-        self._in_zone.update(Frame(frame.time, frame.layout, bodies))
-        if self._config.lock != "off":
-            if self.locked not in self._in_zone.bodies:
-                waiting = [body for body in self._in_zone.bodies if body in places]
-                nearest = self._config.lock == "nearest"
-                self.locked = min(waiting, key=lambda body: places[body][1] if nearest else 0, default=None)
-            bodies = tuple(body for body in bodies if body.id == self.locked)
-        return Frame(frame.time, frame.layout, bodies)
+    @property
+    def needs_poses(self) -> bool:
+        """Whether a pose could now win or keep someone a place."""
+        return bool(self._waiting or self._config.engage)
 
-    def _is_inside(self, body: int, place: tuple[float, float]) -> bool:
-        margin = _ZONE_MARGIN if body in self._in_zone.bodies else 0
-        zone = zip((self._config.x, self._config.z), place, strict=True)
-        return all(bounds is None or bounds[0] - margin <= at <= bounds[1] + margin for bounds, at in zone)
+    def listing(self) -> list[Player]:
+        bodies = {number: body for body, number in self.numbers.items()}
+        return [Player(number, bodies.get(number)) for number in sorted(self._places)]
+
+    def update(self, frame: Frame) -> Frame:
+        """Returns the frame with only those who are in the zone, since any of them may ask for a place."""
+        self._time = frame.time
+        if self.room.update(frame) or not self._settled:
+            self._recognise()
+            self._release()
+            self._admit()
+            self._take_stock()
+        if self._config.x or self._config.z:
+            inside = tuple(body for body in frame.bodies if self.room.people[body.id].inside)
+            return Frame(frame.time, frame.layout, inside)
+        return frame
+
+    def notice(self, body: int, name: str, *, is_pose: bool = False) -> None:
+        """Someone has made a gesture, or is holding a pose."""
+        person = self.room.people.get(body)
+        if person is None or not self._contested:
+            return
+        person.acted = person.active = self._time
+        person.has_moved |= not is_pose  # a mannequin can hold a pose
+        asks = name == self._config.engage if self._config.engage else not is_pose or name in _CALLS
+        if asks and person in self._waiting:
+            if self._is_full() and person.has_moved and (weakest := self._gives_way_to(person)):
+                self._leave(weakest)
+            if not self._is_full():
+                self._join(person)
+                self._take_stock()
 
     def clear(self) -> None:
-        self._in_zone.clear()
-        self.locked = None
+        for number in sorted(self._places):
+            self._leave(number)
+        self._take_stock()
+
+    def _is_full(self) -> bool:
+        return len(self._places) == self.count
+
+    def _in_view(self, person: Person) -> bool:
+        return person.seen == self._time and self.room.people.get(person.id) is person
+
+    def _recognise(self) -> None:
+        hidden = {place.person: number for number, place in self._places.items() if not self._in_view(place.person)}
+        if not hidden:
+            return
+        known = {place.person for place in self._places.values() if place.recognised}
+        earliest = min(max(each.seen - _OVERLAP, min(each.first.time + _NEW, each.seen)) for each in hidden)
+        new = [
+            person
+            for person in self.room.people.values()
+            if self._in_view(person) and person.inside and person not in known
+            if person.first.time > max(earliest, self._time - _NEW)
+        ]
+        for old, person in matches(list(hidden), new) if new else ():
+            for number in [number for number, place in self._places.items() if place.person is person]:
+                self._leave(number)
+            person.has_moved, person.active, person.acted = old.has_moved, old.active, old.acted
+            self._places[hidden[old]] = _Place(person, self._places[hidden[old]].taken, recognised=True)
+            if self.numbers.get(person.id) != hidden[old]:
+                self.changes.append(PlayerChange(hidden[old], person.id, "returned"))
+
+    def _release(self) -> None:
+        for number, place in list(self._places.items()):
+            person = place.person
+            kept = max(self._config.keep, GRACE) if person.seen - place.taken >= _GHOST else GRACE
+            if not person.inside or self._time - person.seen >= kept or (self._config.engage and self._idles(person)):
+                self._leave(number)
+
+    def _idles(self, person: Person) -> bool:
+        return self._contested and self._time - person.active >= self._config.idle
+
+    def _admit(self) -> None:
+        """Where nobody has to engage, those who wait take the free places, and the places of idle players."""
+        if self._config.engage:
+            return
+        nearest = self._config.lock == "nearest"
+        for person in sorted(self._unnumbered(), key=lambda each: (self._idles(each), nearest and each.z)):
+            idle = [number for number, place in self._places.items() if self._idles(place.person)]
+            if self._is_full() and idle and person.has_moved and not self._idles(person):
+                self._leave(idle[0])
+            if not self._is_full():
+                self._join(person)
+
+    def _unnumbered(self) -> list[Person]:
+        playing = {place.person for place in self._places.values()}
+        people = self.room.people.values()
+        return [person for person in people if person.inside and person not in playing and self._in_view(person)]
+
+    def _gives_way_to(self, challenger: Person) -> int | None:
+        def gives_way(player: Person) -> bool:
+            behind = player.z - challenger.z
+            patience = _FROZEN if player.has_moved else _DUMMY_IN_FRONT if behind < -_FAR else _DUMMY
+            # A mannequin's pose is no sign of life.
+            still = self._time - (player.active if player.has_moved else player.first.time)
+            far = _VERY_FAR if player.has_moved and self._time - player.acted < _GESTURING else _FAR
+            return behind >= far or (still >= patience and self._in_view(player))
+
+        weak = [number for number, place in self._places.items() if gives_way(place.person)]
+        return min(weak, key=lambda number: self._places[number].person.active, default=None)
+
+    def _join(self, person: Person) -> None:
+        free = next(number for number in count(1) if number not in self._places)
+        places = {free: _Place(person, self._time)}
+        if self._config.order == "left_to_right":
+            places |= {number: place for number, place in self._places.items() if self._in_view(place.person)}
+        wanted = dict(zip(sorted(places), sorted(places.values(), key=lambda place: place.person.x), strict=True))
+        moved = {number: place for number, place in wanted.items() if self._places.get(number) is not place}
+        for number in sorted(moved.keys() & self._places.keys()):
+            self._leave(number)
+        self._places |= moved
+        self.changes += [PlayerChange(number, place.person.id, "joined") for number, place in moved.items()]
+
+    def _leave(self, number: int) -> None:
+        body = self._places.pop(number).person.id
+        if (number, body, "joined") in self.changes:  # nobody has been told yet
+            self.changes.remove(PlayerChange(number, body, "joined"))
+        else:
+            self.changes.append(PlayerChange(number, body, "left"))
+
+    def _take_stock(self) -> None:
+        people = {number: place.person for number, place in self._places.items()}
+        self.numbers = {each.id: number for number, each in people.items() if self.room.people.get(each.id) is each}
+        self._waiting = self._unnumbered()
+        hidden = not all(map(self._in_view, people.values()))
+        self._settled = not (hidden or self._waiting or (people and self._config.engage))

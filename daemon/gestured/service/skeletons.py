@@ -1,23 +1,32 @@
 """Frames as skeleton messages, and back."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from gestured.client import Subscription
 from gestured.events import Event, Skeleton, SkeletonEvent
 from gestured_drivers.driver import StreamClock
+from gestured_drivers.errors import InputError
 from gestured_drivers.files.rows import MAX_BODIES_AT_ONCE
-from gestured_drivers.skeleton import FARTHEST, LAYOUTS, Body, Frame, HandState
+from gestured_drivers.skeleton import FARTHEST, Body, Frame, HandState, layout_named
+
+log = logging.getLogger(__name__)
 
 _NAMES = [state.name.lower() for state in HandState]
 _STATES = dict(zip(_NAMES, HandState, strict=True))
 
 
-def skeletons_of(frame: Frame) -> list[Skeleton]:
+def skeletons_of(frame: Frame, players: Mapping[int, int] | None = None) -> list[Skeleton]:
+    """`players` has the number of each body that plays."""
     return [
         Skeleton(
-            body.id, body.positions.tolist(), body.confidence.tolist(), (_NAMES[body.hands[0]], _NAMES[body.hands[1]])
+            body.id,
+            body.positions.tolist(),
+            body.confidence.tolist(),
+            (_NAMES[body.hands[0]], _NAMES[body.hands[1]]),
+            players.get(body.id) if players else None,
         )
         for body in frame.bodies
     ]
@@ -25,12 +34,12 @@ def skeletons_of(frame: Frame) -> list[Skeleton]:
 
 def frame_of(event: SkeletonEvent, time: float) -> Frame | None:
     """None for a message that does not describe bodies of its layout."""
-    layout = LAYOUTS.get(event.layout)
-    if (
-        layout is None
-        or len({each.body for each in event.bodies}) != len(event.bodies)
-        or len(event.bodies) > MAX_BODIES_AT_ONCE
-    ):
+    try:
+        layout = layout_named(event.layout)
+    except InputError as error:  # one message from a newer daemon must not stop a service, but it must show
+        log.error("Dropping a skeleton message: %s", error)
+        return None
+    if len({each.body for each in event.bodies}) != len(event.bodies) or len(event.bodies) > MAX_BODIES_AT_ONCE:
         return None
     bodies = []
     for skeleton in sorted(event.bodies, key=lambda each: each.body):

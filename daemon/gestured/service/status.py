@@ -1,8 +1,11 @@
 """The daemon's status: to subscribers every second and on a change, to systemd, and to the log."""
 
 import logging
+import math
 import os
 import time
+from collections.abc import Callable
+from typing import Any
 
 from gestured.events import StatusEvent
 from gestured.service.publisher import Publisher
@@ -28,33 +31,33 @@ class StatusReporter:
         """Someone has subscribed."""
         self._due = min(self._due, self._sent + _LEAST_PERIOD)
 
-    def report(self, bodies: int, player: int | None, thresholds: dict[str, float], stopped: str = "") -> None:
+    def changed(self) -> None:
+        self._due = -math.inf
+
+    def report(self, facts: Callable[[], dict[str, Any]], stopped: str = "") -> None:
         """Called from the loop at each turn, so the watchdog is fed only while the loop runs."""
         now, status = time.monotonic(), self._driver.status
         state, detail = ("stopped", stopped) if stopped else (status.state, status.detail)
-        facts = state, detail, bodies, player, thresholds
-        if now < self._due and facts == self._said:
+        if now < self._due and (state, detail) == self._said:
             return
         if now - self._counting_since >= _PERIOD:
             self._fps, self.frames, self._counting_since = self.frames / (now - self._counting_since), 0, now
-        self._said, self._sent, self._due = facts, now, self._counting_since + _PERIOD
+        self._said, self._sent, self._due = (state, detail), now, self._counting_since + _PERIOD
+        fields = facts()
         self._publisher.send(
             StatusEvent,
             state=state,
             detail=detail,
             driver=self._driver.name,
             fps=round(self._fps, 1),
-            bodies=bodies,
-            gestures=list(thresholds),
-            thresholds=thresholds,
             dropped_frames=status.dropped_frames,
-            player=player,
             pid=os.getpid(),
+            **fields,
         )
         summary = f"{self._driver.name}: {state}" + (f" ({detail})" if detail else "")
         self._notify(
             "WATCHDOG=1",
-            f"STATUS={summary}" + (f", {self._fps:.0f} fps, {bodies} in view" if state == "running" else ""),
+            f"STATUS={summary}" + (f", {self._fps:.0f} fps, {fields['bodies']} in view" if state == "running" else ""),
         )
         if summary != self._logged:
             self._logged = summary

@@ -1,0 +1,105 @@
+"""Who is in view, where they stand, and whether they move."""
+
+import math
+from collections import deque
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from gestured.events import Zone
+from gestured_drivers.skeleton import Body, Frame, Layout
+from gestured_models.poses.detector import GRACE
+
+_ZONE_MARGIN = 0.15  # metres that someone already in the zone may stray beyond it, so its edge does not flicker
+_LEAP, _SPRINT = 0.35, 3.0  # metres, and metres a second; a body that moves further in a frame is someone else
+_GLANCE = 0.2  # seconds between the sightings that are kept
+_SIGHTINGS = 25  # which is five seconds, enough for a steady estimate of a build
+_MOVEMENT = 0.12  # metres; a sensor's jitter on a dummy is a few centimetres
+_MOVING_JOINTS = 2  # a hand takes its wrist or elbow along, and a glitch often does not
+
+
+class Sighting(NamedTuple):
+    time: float
+    x: float
+    z: float
+    body: Body
+
+
+class Person:
+    """One unbroken track. The same human under another id, or after a gap, is another Person."""
+
+    def __init__(self, layout: Layout, first: Sighting) -> None:
+        self.id, self.layout, self.first = first.body.id, layout, first
+        self.seen, self.x, self.z = first.time, first.x, first.z
+        self.sightings = deque([first], maxlen=_SIGHTINGS)
+        self.inside = False  # the play zone
+        self.has_moved = False
+        self.active = first.time  # when they last moved, gestured or held a pose
+        self.acted = -math.inf  # when they last gestured or held a pose
+        self._resting, self._stirred = first.body, False
+
+    def watch_for_movement(self, time: float, body: Body) -> None:
+        """Movement counts when two sightings in a row show it."""
+        distances = np.linalg.norm(body.positions - self._resting.positions, axis=1)
+        moved = np.count_nonzero(distances * body.confidence * self._resting.confidence > _MOVEMENT) >= _MOVING_JOINTS
+        if moved and self._stirred:
+            self.has_moved, self.active, self._resting, moved = True, time, body, False
+        self._stirred = bool(moved)
+
+
+class Room:
+    """`people` is by body id, in the order of entry. It includes those who have been unseen for less than GRACE."""
+
+    def __init__(self, zone: Zone, *, watch_for_movement: bool) -> None:
+        self._zone, self._watch = zone if zone != Zone() else None, watch_for_movement
+        self.people: dict[int, Person] = {}
+        self.changes: list[tuple[int, Literal["entered", "left"]]] = []  # for the caller to empty
+
+    def update(self, frame: Frame) -> bool:
+        """Says whether anyone is new, missing, or has crossed the zone's edge."""
+        time, changed, root = frame.time, False, frame.layout.parents.index(-1)
+        for person in tuple(self.people.values()):
+            if not -GRACE < time - person.seen < GRACE:
+                del self.people[person.id]
+                self.changes.append((person.id, "left"))
+                changed = True
+        for body in frame.bodies:
+            x, z = _place(body, root)
+            person = self.people.get(body.id)
+            if person is None:
+                self.changes.append((body.id, "entered"))
+            if person is None or not _continues(person, frame, x, z):
+                person = self.people[body.id] = Person(frame.layout, Sighting(time, x, z, body))
+                changed = True
+            person.seen, person.x, person.z = time, x, z
+            if time - person.sightings[-1].time >= _GLANCE:
+                person.sightings.append(Sighting(time, x, z, body))
+                if self._watch:
+                    person.watch_for_movement(time, body)
+            if person.inside != (self._zone is None or _is_inside(person, self._zone)):
+                person.inside, changed = not person.inside, True
+        return changed or len(self.people) != len(frame.bodies)
+
+
+def _place(body: Body, root: int) -> tuple[float, float]:
+    """Metres to the side and away, of the middle of the body. They are NaN if no joint is known."""
+    if body.confidence.item(root) > 0:
+        return body.positions.item(root, 0), body.positions.item(root, 2)
+    known = body.positions[body.confidence > 0]
+    x, _, z = np.sort(known, axis=0)[len(known) // 2].tolist() if len(known) else (math.nan,) * 3
+    return x, z
+
+
+def _continues(person: Person, frame: Frame, x: float, z: float) -> bool:
+    """Trackers swap ids when people cross, and that shows as a leap."""
+    elapsed = abs(frame.time - person.seen)
+    leapt = math.hypot(x - person.x, z - person.z) > _LEAP + _SPRINT * elapsed
+    return frame.layout is person.layout and not leapt
+
+
+def _is_inside(person: Person, zone: Zone) -> bool:
+    margin = _ZONE_MARGIN if person.inside else 0
+    for bounds, at in ((zone.x, person.x), (zone.z, person.z)):
+        if bounds and not bounds[0] - margin <= at <= bounds[1] + margin:
+            return False
+    return True
