@@ -2,16 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import zmq
 
 from gestured_drivers.errors import InputError
-
-if TYPE_CHECKING:
-    from zmq.auth.thread import ThreadAuthenticator
 
 
 def generate(folder: Path, name: str) -> tuple[Path, Path]:
@@ -53,35 +50,16 @@ def secure_client(
     socket.curve_serverkey = _load(server_key, secret=False)[0]
 
 
-class _Allowed:
-    """Reads the folder at each connection, so that a key can be added or removed without a restart."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-
-    def callback(self, domain: str, key: bytes) -> bool:
-        for path in self._folder.glob("*.key"):
-            try:
-                if _load(path, secret=False)[0] == key:
-                    return True
-            except (InputError, OSError):
-                continue
-        return False
-
-
-def secure_server(socket: zmq.Socket[bytes], key: str | None, allow: str | None) -> "ThreadAuthenticator":
-    """The caller stops the authenticator when it is done with the socket."""
-    from zmq.auth.thread import ThreadAuthenticator
-
-    if key is None or allow is None:
-        raise InputError(
-            "secure publishing needs both --key, a secret key, and --allow, a folder of clients' .key files"
-        )
-    if not Path(allow).is_dir():
-        raise InputError(f"there is no folder {allow}: make it, and copy each client's .key file into it")
+def secure_server(socket: zmq.Socket[bytes], key: str) -> None:
     socket.curve_publickey, socket.curve_secretkey = _load(key, secret=True)
     socket.curve_server = True
-    authenticator: Any = ThreadAuthenticator(socket.context)
-    authenticator.start()
-    authenticator.configure_curve_callback(socket.getsockopt_string(zmq.ZAP_DOMAIN), _Allowed(Path(allow)))
-    return authenticator  # type: ignore[no-any-return]
+
+
+def public_keys(folder: Path) -> set[bytes]:
+    """Those of the folder's `.key` files, in Z85. A file that holds no key allows nobody."""
+    keys = set()
+    with suppress(OSError):
+        for path in filter(Path.is_file, folder.glob("*.key")):
+            with suppress(InputError, OSError):
+                keys.add(_load(path, secret=False)[0])
+    return keys

@@ -5,7 +5,9 @@ the loop nor anyone else is held up. Only a replay faster than life waits, brief
 """
 
 import errno
+import os
 import secrets
+import socket
 import threading
 import time
 from collections import Counter
@@ -16,7 +18,8 @@ import msgspec
 import zmq
 
 from gestured.config import PublishConfig
-from gestured.events import DEFAULT_ENDPOINT, Message, StatusEvent, topic_of
+from gestured.events import DEFAULT_ENDPOINT, Message, StatusEvent
+from gestured.service.admission import Admission
 from gestured_drivers.addresses import is_loopback
 from gestured_drivers.errors import InputError
 
@@ -40,16 +43,14 @@ class Publisher:
         self._encode = msgspec.msgpack.Encoder().encode
         self._context = zmq.Context()
         self._socket: zmq.Socket[bytes] = self._context.socket(zmq.XPUB)
-        self._authenticator = None
+        self._admission: Admission | None = None
         try:
             self._socket.sndhwm, self._socket.maxmsgsize = QUEUE, _LARGEST_INBOUND
             self._socket.xpub_verbose, self._socket.xpub_nodrop = 1, wait_for_slow
             self._socket.zap_domain = b"gestured"  # also turns away ZMTP 1, as which any junk would pass
             self._socket.tcp_keepalive = 1
             if config.key or config.allow:
-                from gestured.service.keys import secure_server
-
-                self._authenticator = secure_server(self._socket, config.key, config.allow)
+                self._admission = Admission(self._socket, config.key, config.allow)
             self._bind(config)
         except BaseException:
             self.close(0)
@@ -69,13 +70,15 @@ class Publisher:
                 f"anyone who reaches {endpoint} could watch people's skeletons: "
                 "give --key and --allow (see gestured keygen), or --insecure"
             )
-        if transport == "ipc" and Path(address).exists() and (other := _occupant(endpoint)):
-            raise InputError(_in_the_way(endpoint, other))  # binding would silently take the path from it
+        if transport == "ipc" and os.path.lexists(address):
+            _check_abandoned(endpoint, Path(address))
         self._socket.ipv6 = "[" in host
         try:
             self._socket.bind(endpoint)
         except zmq.ZMQError as error:
-            if error.errno in (zmq.EADDRINUSE, errno.EACCES) and (error.errno != errno.EACCES or int(port or 0) > 1023):
+            # Windows denies access to a port that is in use; elsewhere that happens only to the ports below 1024.
+            denied = error.errno == errno.EACCES and transport == "tcp" and port != "*" and int(port) > 1023
+            if error.errno == zmq.EADDRINUSE or denied:
                 local = endpoint if host not in ("*", "0.0.0.0") else f"tcp://127.0.0.1:{port}"
                 raise InputError(_in_the_way(endpoint, _occupant(local))) from error
             raise InputError(
@@ -90,9 +93,12 @@ class Publisher:
         for _ in range(_SUBSCRIPTIONS_AT_ONCE):
             if not int(self._socket.getsockopt(zmq.EVENTS)) & zmq.POLLIN:
                 break
-            message = self._socket.recv()
+            frame = self._socket.recv(copy=False)
+            message = frame.bytes
             self._wanted.clear()
             if message[:1] == b"\1":
+                if self._admission:
+                    self._admission.note(frame)
                 fresh.append(message[1:])
                 self._prefixes.add(message[1:] if len(self._prefixes) < MAX_PREFIXES else b"")
             elif message[:1] == b"\0":
@@ -110,7 +116,7 @@ class Publisher:
         return wanted
 
     def send(self, kind: type[Message], **fields: Any) -> None:
-        topic = topic_of(str(kind.__struct_config__.tag), fields.get("gesture"))
+        topic = kind.topic_for(fields)
         seq = self._seq[topic] = self._seq[topic] + 1
         if self.wants(topic):
             payload = self._encode(kind(run=self.run, seq=seq, time=self.time, received=self.received, **fields))
@@ -140,12 +146,20 @@ class Publisher:
     def close(self, linger: float) -> None:
         """Waits up to `linger` seconds for what is queued to be delivered."""
         self._socket.close(int(1000 * linger))
-        if self._authenticator:
-            self._authenticator.stop()
-        self._context.term()
+        self._context.term()  # which also ends the admission's thread
 
 
 _FIRST_PART, _LAST_PART = int(zmq.SNDMORE | zmq.DONTWAIT), int(zmq.DONTWAIT)
+
+
+def _check_abandoned(endpoint: str, path: Path) -> None:
+    """ZeroMQ deletes whatever is at the path that it binds. Only a socket that nobody listens on may go."""
+    if path.is_symlink() or not path.is_socket():
+        raise InputError(f"publishing on {endpoint} would replace {path}, which is not a socket: give another path")
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.setblocking(False)
+        if probe.connect_ex(str(path)) != errno.ECONNREFUSED:
+            raise InputError(_in_the_way(endpoint, _occupant(endpoint)))
 
 
 def _occupant(endpoint: str) -> StatusEvent | None:

@@ -1,0 +1,125 @@
+"""Who gets in, who is put out, and what binding may replace. The publisher runs in the test's own process."""
+
+import shutil
+import socket
+import threading
+import time
+from contextlib import ExitStack
+
+import pytest
+import zmq
+
+from gestured.client import Subscription
+from gestured.config import PublishConfig
+from gestured.events import BodyEvent
+from gestured.service.keys import generate, secure_client
+from gestured.service.publisher import Publisher
+from gestured.testing import Daemon
+from gestured_drivers.errors import InputError
+from tests.support import on_linux, refused, until
+
+
+class Keyed:
+    """A publisher with keys, and clients of it."""
+
+    def __init__(self, folder, endpoint, stack):
+        self.folder, self.allowed, self._stack = folder, folder / "allowed", stack
+        self.allowed.mkdir()
+        self.public, secret = generate(folder, "daemon")
+        self.publish(PublishConfig(endpoint, str(secret), str(self.allowed)))
+
+    def publish(self, config):
+        self.publisher = Publisher(config, threading.Event())
+        self._stack.callback(self.publisher.close, 0)
+
+    def client(self, name):
+        key = generate(self.folder, name)[1]
+        return self._stack.enter_context(
+            Subscription(self.publisher.endpoint, topics="body", key=key, server_key=self.public)
+        )
+
+    def allow(self, name):
+        shutil.copy(self.folder / f"{name}.key", self.allowed)
+
+    def beat(self):
+        self.publisher.take_subscriptions()
+        self.publisher.send(BodyEvent, body=1, state="entered")
+        return True
+
+
+@pytest.fixture(params=["tcp", pytest.param("ipc", marks=on_linux)])
+def keyed(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("keys")
+    with ExitStack() as stack:
+        yield Keyed(folder, {"tcp": "tcp://127.0.0.1:*", "ipc": f"ipc://{folder}/socket"}[request.param], stack)
+
+
+def test_deleting_a_key_cuts_off_that_client_and_costs_the_others_nothing(keyed, caplog):
+    caplog.set_level("INFO")
+    friend, former = keyed.client("friend"), keyed.client("former")
+    for name, client in (("friend", friend), ("former", former)):
+        keyed.allow(name)
+        until(lambda client=client: keyed.beat() and client.poll(), 20)
+    (keyed.allowed / "former.key").unlink()
+    until(lambda: keyed.beat() and "Disconnected a client" in caplog.text)
+    while former.get(0.3):
+        pass  # what was on its way
+    for _ in range(20):
+        keyed.beat()
+        time.sleep(0.02)
+    assert former.poll() == []
+    assert friend.poll()
+    assert friend.missed == 0
+
+
+@pytest.mark.parametrize("keyed", ["tcp"], indirect=True)
+def test_any_refused_zeromq_client_gets_in_once_its_key_is_added(keyed, caplog):
+    with zmq.Context.instance().socket(zmq.SUB) as plain:
+        secure_client(plain, generate(keyed.folder, "late")[1], keyed.public)
+        plain.subscribe("body/")
+        plain.connect(keyed.publisher.endpoint)
+        until(lambda: keyed.beat() and "Refused a client" in caplog.text)
+        assert not plain.poll(100)
+        keyed.allow("late")
+        until(lambda: keyed.beat() and plain.poll(0), 20)
+
+
+@pytest.mark.parametrize("keyed", ["tcp"], indirect=True)
+def test_a_client_that_failed_the_handshake_reaches_the_next_daemon(keyed):
+    """Keys on one side only: ZeroMQ itself never tries again after that."""
+    endpoint, notices = keyed.publisher.endpoint, []
+    with Subscription(endpoint, topics="body", on_notice=notices.append) as keyless:
+        until(lambda: keyed.beat() and not keyless.poll() and notices)
+        keyed.publisher.close(0)
+        keyed.publish(PublishConfig(endpoint))
+        until(lambda: keyed.beat() and keyless.poll(), 20)
+
+
+@pytest.mark.parametrize("keyed", ["tcp"], indirect=True)
+def test_a_refused_relay_gets_in_once_its_key_is_added(keyed, caplog):
+    keys = "--relay-key", generate(keyed.folder, "relay")[1], "--relay-server-key", keyed.public
+    with Daemon("run", "--driver", "relay", "--source", keyed.publisher.endpoint, *keys):
+        until(lambda: "Refused a client" in caplog.text, 20)
+        keyed.allow("relay")
+        until(lambda: keyed.beat() and keyed.publisher.wants("skeleton/"), 20)
+
+
+def test_publishing_never_replaces_a_file(tmp_path):
+    notes = tmp_path / "notes.txt"
+    notes.write_text("mine")
+    assert "not a socket" in refused("run", "--driver", "synthetic", "--publish", f"ipc://{notes}")
+    assert notes.read_text() == "mine"
+
+
+@on_linux
+def test_publishing_takes_over_only_an_abandoned_socket(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ipc")
+    (folder / "link").symlink_to(folder / "nowhere")
+    with socket.socket(socket.AF_UNIX) as another_program:
+        another_program.bind(str(folder / "socket"))
+        another_program.listen()
+        for name, cause in (("link", "not a socket"), ("socket", "in use by another program")):
+            with pytest.raises(InputError, match=cause):
+                Publisher(PublishConfig(f"ipc://{folder / name}"), threading.Event())
+    Publisher(PublishConfig(f"ipc://{folder}/socket"), threading.Event()).close(0)
+    assert (folder / "link").is_symlink()
