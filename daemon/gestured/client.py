@@ -7,14 +7,29 @@ while a subscriber is thousands behind, are not sent again; the subscription rep
 import logging
 import select
 import time
+import unicodedata
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import suppress
+from difflib import get_close_matches
 from os import PathLike
 from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar, cast, overload
 
 import msgspec
 import zmq
 
-from gestured.events import DEFAULT_ENDPOINT, KINDS, PROTOCOL_VERSION, Event, GestureEvent, StatusEvent, topic_of
+from gestured.events import (
+    DEFAULT_ENDPOINT,
+    KINDS,
+    MESSAGES,
+    PROTOCOL_VERSION,
+    Event,
+    GestureEvent,
+    HeldPose,
+    MeasuresEvent,
+    PoseEvent,
+    StatusEvent,
+    topic_of,
+)
 from gestured_drivers.errors import InputError
 
 log = logging.getLogger("gestured")
@@ -38,7 +53,7 @@ Wanted = TypeVar("Wanted", bound=Event)
 class Notice(msgspec.Struct, frozen=True):
     """Something about the connection itself."""
 
-    kind: Literal["gap", "silent", "resumed", "restarted"]
+    kind: Literal["gap", "silent", "resumed", "restarted", "unknown"]
     text: str
     missed: int = 0  # messages, for a gap
 
@@ -48,33 +63,48 @@ def _log_notice(notice: Notice) -> None:
 
 
 class Subscription(Generic[Wanted]):
-    """Use it from one thread. `status` is the daemon's latest, and `missed` counts messages lost in gaps."""
+    """Use it from one thread. Taking events, as `poll` does, also brings these attributes up to date:
+
+    - `status`: the daemon's latest.
+    - `poses`: the poses that are held now, whatever the topics. `holds` asks about one.
+    - `measures`: each player's latest measures, by player number. It needs the topic `measures`.
+    - `missed`: the number of messages lost in gaps.
+
+    `poses` and `measures` become empty when the daemon stops or falls silent, so that nothing stays held.
+    """
 
     def __init__(
         self,
         endpoint: str = DEFAULT_ENDPOINT,
         *,
         gestures: str | Iterable[str] | None = None,
+        poses: str | Iterable[str] | None = None,
         topics: str | Iterable[str] = "gesture",
         key: str | PathLike[str] | None = None,
         server_key: str | PathLike[str] | None = None,
         on_notice: Callable[[Notice], None] = _log_notice,
         until_stopped: bool = False,
     ) -> None:
-        self._kinds = {topic.rstrip("/") for topic in ([topics] if isinstance(topics, str) else topics)}
+        self._kinds = {topic.rstrip("/") for topic in _listed(topics)}
         if unknown := sorted(self._kinds - set(KINDS)):
             raise InputError(f"there is no topic {unknown[0]!r}: choose from {', '.join(KINDS)}")
         self.endpoint, self._on_notice, self._until_stopped = endpoint, on_notice, until_stopped
         self.status: StatusEvent | None = None
+        self.poses: list[HeldPose] = []
+        self.measures: dict[int, dict[str, float]] = {}
         self.missed = 0
-        self._run, self._heard, self._silent = "", time.monotonic(), False
+        self._run, self._silent = "", False
+        self._heard = self._connected = time.monotonic()
+        self._names = {
+            of: _listed(names) for of, names in (("gesture", gestures), ("pose", poses)) if names is not None
+        }
+        self._unknown: set[str] = set()
         self._next_seq: dict[bytes, int] = {}
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
         for option, value in {**_OPTIONS, zmq.IPV6: "[" in endpoint}.items():
             self._socket.set(option, value)
-        names = [None] if gestures is None else [gestures] if isinstance(gestures, str) else list(gestures)
         for kind in self._kinds | {"status"}:
-            for name in names if kind in ("gesture", "progress") else [None]:
+            for name in self._names.get(MESSAGES[kind].named_by or "", [None]):
                 self._socket.subscribe(topic_of(kind, name))
         try:
             if key or server_key:
@@ -85,6 +115,9 @@ class Subscription(Generic[Wanted]):
         except zmq.ZMQError as error:
             self.close()
             raise InputError(f"cannot connect to {endpoint!r}: write it like {DEFAULT_ENDPOINT}") from error
+        except BaseException:
+            self.close()
+            raise
 
     @property
     def alive(self) -> bool:
@@ -95,6 +128,12 @@ class Subscription(Generic[Wanted]):
     def finished(self) -> bool:
         """With `until_stopped`: the daemon has said that it stops."""
         return self._until_stopped and self.status is not None and self.status.state == "stopped"
+
+    def holds(self, pose: str, player: int | None = None, side: str | None = None) -> bool:
+        """Whether anyone, or that player, holds the pose now."""
+        return any(
+            held.pose == pose and player in (None, held.player) and side in (None, held.side) for held in self.poses
+        )
 
     def get(self, timeout: float | None = None) -> Wanted | None:
         """The next event, or None after `timeout` seconds."""
@@ -164,19 +203,41 @@ class Subscription(Generic[Wanted]):
         if event.run != self._run:
             if self._run:
                 self._on_notice(Notice("restarted", f"The daemon at {self.endpoint} has restarted"))
-            self._run, self._next_seq = event.run, {}
+            self._run, self._next_seq, self.poses, self.measures = event.run, {}, [], {}
         missed, self._next_seq[topic] = event.seq - self._next_seq.get(topic, event.seq), event.seq + 1
         if missed > 0:
             self.missed += missed
             self._on_notice(Notice("gap", f"Missed {missed} of {event.topic}", missed))
         if isinstance(event, StatusEvent):
-            self.status = event
+            self._note_status(event)
             return event if "status" in self._kinds else None
+        if isinstance(event, MeasuresEvent):
+            self.measures = {each.player: each.values for each in event.bodies if each.player is not None}
+        elif isinstance(event, PoseEvent):
+            held = HeldPose(event.pose, event.body, event.side, event.start, event.player)
+            self.poses = [other for other in self.poses if other != held] + [held] * (event.state == "began")
         return event
 
+    def _note_status(self, status: StatusEvent) -> None:
+        self.status, self.poses = status, list(status.held)
+        if not status.bodies:  # no measures are sent for an empty room
+            self.measures = {}
+        for of, known in (("gesture", status.gestures), ("pose", status.poses)):
+            for name in self._names.get(of, ()):
+                if name not in known and name not in self._unknown:
+                    self._unknown.add(name)
+                    self._on_notice(Notice("unknown", no_such(of, name, known)))
+
     def _mind_silence(self) -> None:
-        if not self._silent and time.monotonic() - self._heard > SILENCE:
-            self._silent = True
+        now = time.monotonic()
+        if now - max(self._heard, self._connected) > SILENCE:
+            # After a handshake that fails, as with keys on one side only, ZeroMQ does not try again by itself.
+            self._connected = now
+            with suppress(zmq.ZMQError):  # it may have forgotten the endpoint too
+                self._socket.disconnect(self.endpoint)
+            self._socket.connect(self.endpoint)
+        if not self._silent and now - self._heard > SILENCE:
+            self._silent, self.poses, self.measures = True, [], {}
             self._on_notice(
                 Notice(
                     "silent", f"No daemon answers at {self.endpoint}: start one with `gestured run`, or check the keys"
@@ -202,6 +263,19 @@ class Source(NamedTuple):
 
     def subscribe(self, *topics: str, **options: Any) -> Subscription[Event]:
         return Subscription(self.endpoint, topics=topics, key=self.key, server_key=self.server_key, **options)
+
+
+def _listed(names: str | Iterable[str]) -> list[str]:
+    """In the one spelling that the daemon uses: `é` can be typed as one character or as two."""
+    return [unicodedata.normalize("NFC", name) for name in ([names] if isinstance(names, str) else names)]
+
+
+def no_such(what: str, name: str, known: list[str]) -> str:
+    """The line for a name that matches nothing. It is no error, since the name may be taught later."""
+    near = get_close_matches(name.lower(), known, 1)
+    return f"The daemon has no {what} {name!r}: " + (
+        f"did you mean {near[0]}?" if near else f"it has {', '.join(known)}"
+    )
 
 
 async def _news_on(descriptor: int) -> None:

@@ -17,17 +17,17 @@ def test_osc_reaches_a_real_receiver(gestured_replay, take):
         receiver.settimeout(20)
         with running(*GESTURED, "bridge", "osc", "--to", receiver.getsockname()[1], "--connect", gestured_replay(take)):
             got = [OscMessage(receiver.recv(9999))]
-            while got[-1].params != [1, "left"]:
+            while got[-1].params[:2] != [1, "left"]:
                 got.append(OscMessage(receiver.recv(9999)))
     gestures = [each for each in got if each.address.startswith("/gesture/")]
     assert [each.address for each in gestures] == ["/gesture/wave", "/gesture/kick", "/gesture/clap"]
-    assert gestures[0].params[::2] == [1, "right"]
+    assert gestures[0].params[:3:2] == [1, "right"]
     assert any(each.address == "/progress/wave" for each in got)
 
 
 def test_a_name_cannot_act_as_an_osc_pattern():
     event = GestureEvent(run="", seq=1, time=0, received=0, gesture="hé ho", body=1, confidence=1, side=None, start=0)
-    assert list(messages(event)) == [("/gesture/h__ho", [1, 1, "", "hé ho"])]
+    assert list(messages(event)) == [("/gesture/h__ho", [1, 1, "", "hé ho", 0])]
 
 
 def test_the_websocket_gives_json_to_allowed_origins_only(gestured_replay, take):

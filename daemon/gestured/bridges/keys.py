@@ -1,100 +1,92 @@
-"""Gestures as key presses.
-
-A small process of its own does the pressing. It finishes the press under way whatever becomes of the
-bridge, so not even SIGKILL leaves a key held.
-"""
+"""Gestures as key presses, and poses as held keys."""
 
 import logging
-import signal
-import subprocess
-import sys
+import math
 import time
-from collections.abc import Mapping
-from contextlib import ExitStack
-from difflib import get_close_matches
-from importlib import import_module
-from typing import Any, Self
+from collections import defaultdict, deque
+from collections.abc import Iterable
 
-from gestured.events import GestureEvent
-from gestured_drivers.errors import InputError
+from gestured.bridges.desktop import Desktop
+from gestured.bridges.keymap import KeyMap
+from gestured.bridges.lateness import STALE, Lateness
+from gestured.client import Source
+from gestured.events import Event, GestureEvent, HeldPose, PoseEvent, StatusEvent
+from gestured.service.stopping import stop_on_signals
 
 log = logging.getLogger(__name__)
 
-_HOLD = 0.06  # seconds; a game that looks once a frame has to see it
-_ALIASES = {"return": "enter", "escape": "esc", "control": "ctrl", "pagedown": "page_down", "pageup": "page_up"}
+_PRESS = 0.06  # seconds; a game that looks once a frame has to see it
+_GAP = 0.03  # seconds between presses, or a repeat would look like one long press
+_WAIT = 0.25  # seconds; the longest that a signal goes unnoticed
 
 
-def _backend() -> Any:
-    try:
-        return import_module("pynput.keyboard")
-    except ModuleNotFoundError as error:
-        raise InputError('the key bridge needs pynput: in the checkout, run pip install ".[keys]"') from error
-    except ImportError as error:
-        raise InputError(
-            "the key bridge finds no desktop: run it in your X11 or XWayland session, with DISPLAY set"
-        ) from error
+class _Presses:
+    """Chords that are pressed one after another."""
+
+    def __init__(self) -> None:
+        self.down: list[str] = []
+        self._waiting: deque[tuple[float, list[str]]] = deque()
+        self._until = -math.inf
+
+    @property
+    def due(self) -> float:
+        return self._until if self.down or self._waiting else math.inf
+
+    def add(self, keys: list[str], now: float) -> None:
+        self._waiting.append((now, keys))
+
+    def advance(self, now: float) -> None:
+        while self._waiting and now - self._waiting[0][0] > STALE:
+            self._waiting.popleft()
+        if now >= self.due:
+            self.down = [] if self.down else self._waiting.popleft()[1]
+            self._until = now + (_PRESS if self.down else _GAP)
 
 
-def _keys(backend: Any, chord: str) -> list[Any]:
-    keys = []
-    for name in (part.strip().lower() for part in chord.split("+")):
-        name = _ALIASES.get(name, name)
-        if name in backend.Key.__members__:
-            keys.append(backend.Key[name])
-        elif len(name) == 1 and name.isascii() and name.isalnum():
-            # By its code it is a real key, which games see; as a character it would be typed text.
-            keys.append(backend.KeyCode.from_vk(ord(name if sys.platform == "linux" else name.upper())))
-        elif len(name) == 1 and name.isprintable():
-            keys.append(backend.KeyCode.from_char(name))
-        else:
-            near = get_close_matches(name, backend.Key.__members__, 1)
-            raise InputError(
-                f"there is no key {name!r}: "
-                + (f"did you mean {near[0]}?" if near else "write it like a, space, left or ctrl+z")
-            )
-    return keys
+class _Keyboard:
+    def __init__(self, keymap: KeyMap, desktop: Desktop) -> None:
+        self._keymap, self._desktop = keymap, desktop
+        self._keys = {binding: desktop.keys_of(binding.chord) for binding in keymap}
+        # Keys that are mapped for one player do not wait for another player's.
+        self._presses: defaultdict[int | None, _Presses] = defaultdict(_Presses)
+
+    @property
+    def due(self) -> float:
+        """When a key next has to go down or up."""
+        return min((presses.due for presses in self._presses.values()), default=math.inf)
+
+    def react(self, event: Event) -> None:
+        if isinstance(event, GestureEvent) or (isinstance(event, PoseEvent) and event.state == "began"):
+            binding = self._keymap.find(event.name or "", event.side, event.player)
+            if binding and not (binding.hold and isinstance(event, PoseEvent)):
+                self._presses[binding.player].add(self._keys[binding], time.monotonic())
+
+    def update(self, poses: Iterable[HeldPose]) -> None:
+        bindings = (self._keymap.find(pose.pose, pose.side, pose.player) for pose in poses)
+        down = [key for binding in bindings if binding and binding.hold for key in self._keys[binding]]
+        for presses in self._presses.values():
+            presses.advance(time.monotonic())
+            down += presses.down
+        self._desktop.hold(down)
 
 
-class Keyboard:
-    """`chords` maps a gesture, or `gesture:side`, to keys such as `ctrl+z`."""
-
-    def __init__(self, chords: Mapping[str, str]) -> None:
-        if not chords:
-            raise InputError(
-                'no gesture has a key: add --map clap=space, or clap = "space" under [keys] in the configuration'
-            )
-        for chord in chords.values():
-            _keys(_backend(), chord)
-        self._chords = {gesture: "".join(chord.split()) for gesture, chord in chords.items()}
-        self._presser = subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, bufsize=0)
-        log.info("Pressing %s", ", ".join(f"{chord} for {gesture}" for gesture, chord in chords.items()))
-
-    def react(self, event: GestureEvent) -> None:
-        chord = self._chords.get(f"{event.gesture}:{event.side}") or self._chords.get(event.gesture)
-        if chord and self._presser.stdin:
-            self._presser.stdin.write(chord.encode() + b"\n")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._presser.__exit__(None, None, None)
-
-
-def _press_what_is_read() -> None:
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):  # it ends when the bridge's pipe closes
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.SIG_IGN)
-    backend = _backend()
-    controller = backend.Controller()
-    for line in sys.stdin.buffer:
-        with ExitStack() as held:
-            for key in _keys(backend, line.decode()):
-                held.callback(controller.release, key)
-                controller.press(key)
-            time.sleep(_HOLD)
-        time.sleep(_HOLD / 2)  # or a repeat would look like one long press
-
-
-if __name__ == "__main__":
-    _press_what_is_read()
+def press_keys(source: Source, keymap: KeyMap) -> None:
+    """Until a signal. Held keys follow the poses that are held now, so no lost message can leave one down."""
+    stop, lateness, late = stop_on_signals(), Lateness(), False
+    reported: set[str] = set()
+    with Desktop() as desktop:
+        keyboard = _Keyboard(keymap, desktop)
+        with source.subscribe("gesture", "pose", "status") as events:
+            described = (f"{'hold:' * each.hold}{each.chord} for {each.trigger}" for each in keymap)
+            log.info("Pressing %s", ", ".join(described))
+            while not stop.is_set():
+                if event := events.get(min(max(keyboard.due - time.monotonic(), 0), _WAIT)):
+                    late = lateness.is_late(event)
+                    if not late:
+                        keyboard.react(event)
+                keyboard.update(() if late else events.poses)
+                if isinstance(event, StatusEvent):
+                    faults = keymap.faults(event)
+                    for fault in sorted(faults - reported):
+                        log.warning("%s", fault)
+                    reported = faults

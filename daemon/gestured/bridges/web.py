@@ -60,9 +60,9 @@ def event_socket(source: Source) -> Handler:
         if len(clients) >= MAX_CLIENTS:
             raise web.HTTPServiceUnavailable(text=f"There are {MAX_CLIENTS} clients already")
         topics = request.query.get("topics", "gesture").split(",")
-        gestures = request.query["gestures"].split(",") if "gestures" in request.query else None
+        names = {of: request.query[of].split(",") for of in ("gestures", "poses") if of in request.query}
         client = web.WebSocketResponse(max_msg_size=1024, compress=False)
-        with source.subscribe(*topics, gestures=gestures) as subscription:
+        with source.subscribe(*topics, **names) as subscription:
             await client.prepare(request)
             clients.add(client)
             forwarding = asyncio.create_task(_forward(subscription, client))
