@@ -14,22 +14,23 @@ import time
 import warnings
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from gestured import Recognizer, load_model, read_recording, subscribe
+from gestured import Recognizer, load_model, read_recording, save_model, subscribe
 from gestured.config import load_config
 from gestured.events import SkeletonEvent
 from gestured.service.skeletons import FrameStream, skeletons_of
 from gestured_drivers.driver import DriverSettings
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import skel
-from gestured_drivers.files.labels import read_labels
+from gestured_drivers.files.labels import read_labels, update_labels
+from gestured_drivers.recording import Label
 from gestured_drivers.sources.osceleton import OSCeleton
-from gestured_models import model_file
 from gestured_models.errors import ModelError
 from gestured_models.method import METHODS, TrainOptions
 from gestured_models.model import Model
@@ -122,11 +123,23 @@ def published():
     return lambda rng, folder: rng.choice(attempts)(rng, folder)
 
 
+def relabelled(path):
+    changed = [replace(label, end=label.end + 1, body=1) for label in read_labels(path)[1:]] + [Label("new", 0, 1, 0.5)]
+    update_labels(path, changed)
+    try:
+        assert sorted(label.gesture for label in read_labels(path)) == sorted(label.gesture for label in changed)
+    except InputError as error:
+        raise AssertionError(error) from error
+
+
 def labels():
     return from_a_file(
         "a.labels.csv",
-        [b"gesture,start,end,point\nwave,1.5,0:03,2\nkick,4,5,\n", b"Label;Start ms;End ms\nwave;1,5;3\n"],
-        read_labels,
+        [
+            b"gesture,start,end,point\nwave,1.5,0:03,2\nkick,4,5,\n",
+            b"Label;Start ms;End ms;Body\nwave;1,5;3;2\nSum;1,5;3",
+        ],
+        relabelled,
     )
 
 
@@ -140,9 +153,13 @@ def configuration():
 
 def json_frames():
     frames = [test_files.node_kinect2_frame(frame) for frame in CLEAN.cut(0, 2)]
+    azure = test_files.AZURE_JSON["kinectron"][:5], {"frames": test_files.AZURE_JSON["offline_processor"]["frames"][:5]}
     return from_a_file(
         "take.json",
-        [json.dumps(each).encode() for each in (frames, [frame["bodies"][1] for frame in frames], {"frames": frames})],
+        [
+            json.dumps(each).encode()
+            for each in (frames, [frame["bodies"][1] for frame in frames], {"frames": frames}, *azure)
+        ],
         played,
     )
 
@@ -185,7 +202,7 @@ def models():
             arrays[name].flat[rng.randrange(arrays[name].size)] = np.array(
                 rng.choice([-1, 0, 1, 31, 999, -(10**9), 10**14])
             ).astype(arrays[name].dtype)
-        model_file.save_model(Model(description, arrays), folder / "my.model")
+        save_model(Model(description, arrays), folder / "my.model")
         with np.errstate(all="ignore"):
             Recognizer(load_model(folder / "my.model")).run(CLEAN)
             classifier(load_model(folder / "my.model"))(CLEAN)

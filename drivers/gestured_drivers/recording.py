@@ -7,9 +7,22 @@ from itertools import accumulate
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from gestured_drivers.skeleton import FARTHEST, LOST, TRACKED, Body, Floats, Frame, HandState, Layout, Seconds
+from gestured_drivers.errors import InputError
+from gestured_drivers.skeleton import (
+    FARTHEST,
+    LAYOUTS,
+    LOST,
+    TRACKED,
+    Body,
+    Floats,
+    Frame,
+    HandState,
+    Layout,
+    Seconds,
+    layout_named,
+)
 
 _BATCH = 256  # frames that are made at once; one by one at a live pace, with cold caches, each costs far more
 _HANDS = tuple(HandState)
@@ -45,7 +58,7 @@ class Track:
         return np.zeros((len(self.frames), 2), np.uint8) if self.hands is None else self.hands
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Recording:
     """Iterating gives its frames, each with its bodies in the order of their ids."""
 
@@ -56,6 +69,40 @@ class Recording:
     name: str = ""  # where it came from, for messages and reports
     person: int | None = None  # who performs, where that is known
     clip: bool = False  # one label covers the whole file, with any amount of standing still in it
+
+    @classmethod
+    def from_array(
+        cls,
+        joints: ArrayLike,
+        layout: str | Layout = "kinect2",
+        fps: float = 30.0,
+        *,
+        confidence: ArrayLike | None = None,
+        gesture: str | None = None,
+        labels: Iterable[Label] | None = None,
+        person: int | None = None,
+        name: str = "",
+    ) -> Self:
+        """One body from (frames, joints, 3) metres in the SDK's axes, and optionally (frames, joints) confidence.
+
+        With `gesture`, it is a clip of one performance. Zero or NaN joints are lost.
+        """
+        layout = layout if isinstance(layout, Layout) else layout_named(layout)
+        positions = _checked_positions(joints, layout)
+        if not 0 < fps < np.inf:
+            raise InputError(f"`fps` is {fps}: give the frames a second, such as 30")
+        trust = None if confidence is None else np.asarray(confidence, np.float32)
+        if trust is not None and (trust.shape != positions.shape[:2] or not ((trust >= 0) & (trust <= 1)).all()):
+            raise InputError(f"`confidence` needs the shape {positions.shape[:2]} and values from 0 to 1")
+        recording = cls.of_one_body(layout, np.arange(len(positions)) / fps, positions, trust)
+        if gesture is not None and labels is not None:
+            raise InputError("give `gesture` for a clip or `labels` for a longer recording, not both")
+        labels = labels if gesture is None else [Label(gesture, 0.0, recording.seconds)]
+        own = None if labels is None else tuple(sorted(labels, key=lambda label: label.start))
+        for label in own or ():
+            if fault := label_fault(label, recording.seconds):
+                raise InputError(f"the label {label.gesture!r} is wrong: {fault}")
+        return replace(recording, labels=own, name=name, person=person, clip=gesture is not None)
 
     @classmethod
     def of_one_body(cls, layout: Layout, times: Seconds, positions: Floats, confidence: Floats | None = None) -> Self:
@@ -131,6 +178,11 @@ class Recording:
                 tracks.append(Track(track.body, frames, track.positions[rows], track.confidence[rows], hands))
         return replace(self, times=self.times[first:stop], tracks=tuple(tracks), labels=None)
 
+    def __repr__(self) -> str:
+        labels = "no labels" if self.labels is None else f"{len(self.labels)} labels"
+        bodies = [track.body for track in self.tracks[:10]]
+        return f"<Recording {self.name!r}: {self.layout.name}, {self.seconds:.1f} s, bodies {bodies}, {labels}>"
+
     def __len__(self) -> int:
         return len(self.times)
 
@@ -151,14 +203,40 @@ class Recording:
                 yield Frame(time, self.layout, tuple(seen))
 
 
+def _checked_positions(joints: ArrayLike, layout: Layout) -> Floats:
+    positions = np.asarray(joints, np.float32)
+    if positions.shape[1:] != (len(layout.joints), 3):
+        counts = ", ".join(f"{len(each.joints)} for {each.name}" for each in LAYOUTS.values())
+        raise InputError(
+            f"`joints` has the shape {positions.shape}, not (frames, {len(layout.joints)}, 3): "
+            f"give the `layout` that has its number of joints ({counts})"
+        )
+    reach = np.abs(positions).sum(axis=2)
+    if (reach >= FARTHEST).sum() > ((reach > 0) & (reach < FARTHEST)).sum():
+        raise InputError(f"most of `joints` are over {FARTHEST:g} from the sensor: give them in metres")
+    return positions
+
+
+def recordings_in(given: Iterable[Recording], argument: str = "recordings") -> list[Recording]:
+    """What a caller passed as recordings, checked. One alone counts as a list of one."""
+    recordings = [given] if isinstance(given, Recording) or not isinstance(given, Iterable) else list(given)
+    for each in recordings:
+        if not isinstance(each, Recording):
+            raise InputError(
+                f"`{argument}` holds a {type(each).__name__}: make recordings with read_recordings or "
+                "Recording.from_array"
+            )
+    return recordings
+
+
 def joined(parts: Sequence[Recording]) -> Recording:
     """Consecutive parts of one stream, as one."""
     if len(parts) == 1:
         return parts[0]
-    pieces: dict[int, list[tuple[int, Track]]] = {}
+    tracks_of: dict[int, list[tuple[int, Track]]] = {}
     for first, part in zip(accumulate(map(len, parts), initial=0), parts, strict=False):
         for track in part.tracks:
-            pieces.setdefault(track.body, []).append((first, track))
+            tracks_of.setdefault(track.body, []).append((first, track))
     tracks = tuple(
         Track(
             body,
@@ -167,12 +245,24 @@ def joined(parts: Sequence[Recording]) -> Recording:
             np.concatenate([track.confidence for _, track in found]),
             np.concatenate([track.hand_states for _, track in found]),
         )
-        for body, found in sorted(pieces.items())
+        for body, found in sorted(tracks_of.items())
     )
     return replace(parts[0], times=np.concatenate([part.times for part in parts]), tracks=tracks)
 
 
 MAX_NAME_LENGTH = 64  # characters; a name has to fit a topic, a folder name and a table's column
+_GRACE = 1.0  # seconds by which a label may overshoot its recording
+
+
+def label_fault(label: Label, seconds: float) -> str | None:
+    """Why a recording of this length cannot have this label, or None if it can."""
+    if "\ufffd" in label.gesture:
+        return "the name is not UTF-8 text: save the file as UTF-8"
+    if label.end < label.start:
+        return f"it ends at {label.end:g}, before it starts at {label.start:g}: swap them"
+    if not all(-_GRACE <= moment <= seconds + _GRACE for moment in (label.start, label.point or 0)):
+        return f"it lies outside the recording's {seconds:.1f} s: give seconds from the first frame"
+    return gesture_name_fault(label.gesture)
 
 
 def gesture_name(text: str) -> str:

@@ -36,6 +36,8 @@ def train(
         raise ModelError(
             f"the model to add to was trained otherwise: give `method={options.base.description.method!r}`"
         )
+    if options.classifier and options.method != "sss-paper":
+        raise ModelError("`classifier` is for `method='sss-paper'`: leave it out")
     model = training_of(options.method).train(usable, options, on_progress)
     _require_tracked(names, set(model.gestures))
     how = {"recordings": len(usable), "seconds": round(sum(each.seconds for each in usable))}

@@ -1,6 +1,9 @@
 """The commands that work on files, and how every command refuses a mistake."""
 
 import logging
+import os
+import shutil
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
@@ -8,15 +11,21 @@ import numpy as np
 import pytest
 
 from gestured import read_recording
+from gestured.commands._formatting import table
 from gestured.config import Config, PlayersConfig, load_config
+from gestured.evaluation.summary import gesture_rows, headlines
 from gestured.service.doctor import usb_findings
 from gestured.service.logs import _Ration
 from gestured.service.players import Players
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import write_recording
+from gestured_drivers.files.labels import read_labels
 from gestured_drivers.motion.performer import perform
+from gestured_drivers.recording import Label
 from gestured_drivers.skeleton import NITE, Body, Frame
-from tests.support import gestured, json_lines, refused
+from gestured_models.evaluation.cross_validation import Event
+from gestured_models.evaluation.scoring import Scores
+from tests.support import gestured, json_lines, on_linux, refused
 
 
 @pytest.mark.parametrize(
@@ -32,6 +41,9 @@ from tests.support import gestured, json_lines, refused
         (["train", "TAKE", "--out", "TAKE"], "is not a model"),
         (["train", "TAKE", "--out", "nowhere/my.model"], "No such file"),
         (["train", "TAKE"], "Missing option '--out'"),
+        (["train", "TAKE", "--out", "OUT", "--either-side", "wav"], "--either-side names 'wav'"),
+        (["train", "TAKE", "--out", "OUT", "--folds", "people"], "--folds people needs each gesture from"),
+        (["train", "TAKE", "--out", "OUT", "--add-to", "starter", "--method", "sss-paper"], "give --method sss"),
         (["convert", "TAKE", "TAKE"], "--force"),
         (["listen", "--topic", "gestures"], "choose from gesture"),
         (["teach", "<b>../x"], "cannot name a gesture"),
@@ -39,15 +51,16 @@ from tests.support import gestured, json_lines, refused
         (["dettect"], "No such command"),
     ],
 )
-def test_a_mistake_is_one_line_with_its_mend(arguments, words, take):
-    assert words in refused(*(take if each == "TAKE" else each for each in arguments))
+def test_a_mistake_is_one_line_with_its_fix(arguments, words, take, tmp_path):
+    files = {"TAKE": take, "OUT": tmp_path / "my.model"}
+    assert words in refused(*(files.get(each, each) for each in arguments))
 
 
-def test_info_describes_recordings_and_models(take):
-    (recording,), (model,) = json_lines("info", take), json_lines("info")
+def test_info_describes_recordings_and_models(take, starter):
+    (recording,), (model,) = json_lines("info", take), json_lines("info", "starter")
     assert (recording["frames"], recording["layout"], recording["bodies"]) == (len(read_recording(take)), "kinect2", 1)
     assert recording["seconds"] == pytest.approx((recording["frames"] - 1) / 30, abs=1e-5)
-    assert (model["method"], len(model["gestures"]), model["frame_rate"]) == ("sss", 11, 30)
+    assert (model["method"], model["gestures"], model["frame_rate"]) == ("sss", list(starter.gestures), 30)
     assert "side_kick (either side)" in gestured("info").stdout
 
 
@@ -68,7 +81,7 @@ def test_train_classify_and_evaluate_on_clip_folders(method, tmp_path):
                 write_recording(tmp_path / folder / move / f"{seed}.csv", clip, with_labels=False)
     model = tmp_path / "my.model"
     trained = gestured("train", tmp_path / "taught", "--out", model, "--method", method)
-    assert "found %" in trained.stdout, trained.stderr
+    assert "recall %" in trained.stdout, trained.stderr
     clips = [tmp_path / "new/wave/9.csv", tmp_path / "new/bend/9.csv"]
     assert [(each["file"], each["gesture"]) for each in json_lines("classify", *clips, "--model", model)] == [
         (str(clip), clip.parent.name) for clip in clips
@@ -77,21 +90,44 @@ def test_train_classify_and_evaluate_on_clip_folders(method, tmp_path):
     assert (scores["span_f"], scores["false_events_per_hour"], scores["gestures"]["bend"]["hits"]) == (1, 0, 1)
 
 
-def test_the_report_shows_each_error_and_keeps_names_as_text(tmp_path, page):
+def test_the_report_names_its_settings_and_lists_each_error_as_text(tmp_path, page):
     file = tmp_path / "a&b 'c'.skel"
     write_recording(file, perform(["wave", "kick"]))
     file.with_suffix(".labels.csv").write_text("gesture,start,end\nwave,1,4\nclap,5,8\n")
-    done = gestured("evaluate", file, "--report", tmp_path / "report.html")
+    done = gestured("evaluate", file, "--report", tmp_path / "report.html", "--sensitivity", "kick=0.6")
     assert "Span F: 50.0" in done.stdout
     page.goto((tmp_path / "report.html").as_uri())
     assert file.name in page.inner_text("h3")
-    assert [page.locator(kind).count() for kind in (".found", ".missed", ".hit", ".false", "circle")][:4] == [
-        1,
-        1,
-        1,
-        1,
+    assert [page.locator(kind).count() for kind in (".found", ".missed", ".hit", ".false")] == [1, 1, 1, 1]
+    errors = [row.split("\t")[1:3] for row in page.locator("details tr").all_inner_texts()[1:]]
+    assert sorted(errors) == [["false", "kick"], ["missed", "clap"]]
+    assert all(words in page.inner_text("body") for words in ("Model: starter (sss", "Sensitivity: 0.5, kick=0.6"))
+
+
+def test_the_table_of_scores_adds_up_to_its_headlines():
+    scores = Scores()
+    scores.add([Label("a", 1, 2, 1.5), Label("[b]", 3, 4)], [Event("a", 1.5), Event("a", 9), Event("[b]", 4)], 10)
+    scores.add([], [Event("a", 1), Event("c", 2)], 3600)
+    assert table(gesture_rows(scores)).splitlines() == [
+        "gesture  labels  missed  false  of which in background  span F  point F",
+        "[b]           1       0      0                       0   100.0        -",
+        "a             1       0      2                       1    66.7     66.7",
+        "c             0       0      1                       1       -        -",
     ]
-    assert "false kick at" in page.inner_text("body")
+    assert ("False events in all", "3") in headlines(scores)
+
+
+@on_linux
+def test_a_file_name_that_is_not_utf8_survives_json(take, tmp_path):
+    file = shutil.copy(take, tmp_path / os.fsdecode(b"caf\xe9.skel"))
+    assert json_lines("info", file)[0]["file"] == str(file)
+
+
+def test_an_error_names_an_option_of_convert_that_works(tmp_path):
+    write_recording(tmp_path / "a.csv", replace(take := perform(["wave"]), times=take.times * 0))
+    assert refused("info", tmp_path / "a.csv").endswith("gestured convert --fps 30\n")
+    assert gestured("convert", tmp_path / "a.csv", tmp_path / "b.csv", "--fps", "30").returncode == 0
+    assert read_recording(tmp_path / "b.csv").labels == read_labels(tmp_path / "a.labels.csv")
 
 
 def test_the_example_configuration_holds_the_defaults():

@@ -1,4 +1,4 @@
-"""JSON, .skel, folders, the published data sets and real people's files."""
+"""JSON, .skel, the published data sets and real people's files."""
 
 import csv
 import json
@@ -14,7 +14,9 @@ from gestured_drivers.files.corpus import find_recordings
 from gestured_drivers.files.datasets import MSRC12_GESTURES
 from gestured_drivers.motion.performer import MOVES, perform
 from gestured_drivers.sensors.numbering import MAX_BODY_ID, BodyNumbers
-from gestured_drivers.skeleton import KINECT2, HandState
+from gestured_drivers.skeleton import AZURE, KINECT2, Frame, HandState
+from gestured_drivers.sources.pacing import Paced
+from tests.support import in_layout
 
 CLEAN = perform(["wave"], pause=0).cut(0, 20)
 
@@ -51,13 +53,88 @@ def test_node_kinect2s_json(dump, tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["[" * 100_000, '{"a": 1}', "[1, 2]", '[{"joints": [{"cameraX": 1, "cameraY": 1, "cameraZ": 1}]}]', '[{"joints": '],
+    [
+        "[" * 100_000,
+        '{"a": 1}',
+        "[1, 2]",
+        "[]",
+        '[[{"x": "1"}]]',
+        '[{"bodies": [{"bones": []}]}]',
+        '[{"joints": [{"cameraX": 1, "cameraY": 1, "cameraZ": 1}]}]',
+        '[{"joints": ',
+    ],
     ids=len,
 )
 def test_other_json_is_refused(text, tmp_path):
     (tmp_path / "take.json").write_text(text)
     with pytest.raises(InputError, match=r"Kinectron|1 joints"):
         read_recording(tmp_path / "take.json")
+
+
+AZURE_CLEAN = in_layout(CLEAN, AZURE)
+AZURE_FRAMES = list(
+    zip(CLEAN.times.tolist(), (AZURE_CLEAN.tracks[0].positions * (-1000, -1000, 1000)).tolist(), strict=True)
+)
+AZURE_JSON = {
+    "offline_processor": {
+        "frames": [
+            {"bodies": [{"body_id": 2, "joint_positions": joints}], "timestamp_usec": 5e5 + 1e6 * time}
+            for time, joints in AZURE_FRAMES
+        ]
+    },
+    "kinectron": [
+        {
+            "id": 2,
+            "skeleton": {"joints": [{"cameraX": x, "cameraY": y, "cameraZ": z, "confidence": 2} for x, y, z in joints]},
+            "record_timestamp": 1000 * time,
+        }
+        for time, joints in AZURE_FRAMES
+    ],
+}
+
+
+@pytest.mark.parametrize("tool", AZURE_JSON)
+def test_the_azure_kinects_json(tool, tmp_path):
+    (tmp_path / "take.json").write_text(json.dumps(AZURE_JSON[tool]))
+    recording = read_recording(tmp_path / "take.json")
+    assert (recording.layout, [track.body for track in recording.tracks]) == (AZURE, [2])
+    np.testing.assert_allclose(recording.times, CLEAN.times, atol=1e-5)
+    np.testing.assert_allclose(recording.tracks[0].positions, AZURE_CLEAN.tracks[0].positions, atol=1e-5)
+
+
+def test_json_keeps_its_times_across_a_frame_without_one(tmp_path):
+    frames = [[{**node_kinect2_frame(frame)["bodies"][1], "time": 100 * at}] for at, frame in enumerate(CLEAN)]
+    frames[5] = []
+    (tmp_path / "take.json").write_text(json.dumps(frames))
+    np.testing.assert_allclose(read_recording(tmp_path / "take.json").times, np.arange(20) / 10)
+
+
+def test_json_with_times_under_an_unknown_key_is_not_given_other_times(tmp_path):
+    (tmp_path / "take.json").write_text(json.dumps([*map(node_kinect2_frame, CLEAN)]).replace("timestamp", "shotTime"))
+    with pytest.raises(InputError, match="shotTime may be its times"):
+        read_recording(tmp_path / "take.json")
+    assert read_recording(tmp_path / "take.json", fps=10).seconds == pytest.approx(1.9)
+
+
+def test_damage_in_the_last_chunk_is_not_taken_for_a_crash(tmp_path):
+    first = skel.OPENING + skel.chunk_of(CLEAN)
+    data = bytearray(first + skel.chunk_of(CLEAN))
+    data[-4000] ^= 0x40
+    (tmp_path / "bad.skel").write_bytes(data)
+    with pytest.raises(InputError, match=f"damaged.*first 0.6 s by cutting it to {len(first)} bytes"):
+        read_recording(tmp_path / "bad.skel")
+
+
+@pytest.mark.parametrize("name", ["P1_1_10_p19.csv", "Seq1_1.csv"])
+def test_a_table_under_a_data_sets_name_is_read_as_a_table(name, tmp_path):
+    write_recording(tmp_path / name, CLEAN)
+    assert (read_recording(tmp_path / name).layout, len(read_recording(tmp_path / name))) == (KINECT2, 20)
+
+
+def test_a_replay_does_not_wait_out_a_days_pause():
+    frames = (Frame(time, KINECT2, ()) for time in (0.0, 86400.0))
+    driver = Paced("replay", frames, speed=100)
+    assert [driver.read(5).time, driver.read(5).time] == [0, 86400]
 
 
 def test_a_skel_cut_off_anywhere_keeps_its_whole_chunks(tmp_path):
@@ -70,7 +147,7 @@ def test_a_skel_cut_off_anywhere_keeps_its_whole_chunks(tmp_path):
 
 @pytest.mark.parametrize(
     ("at", "words"),
-    [(len(skel.MAGIC), "newer"), (len(skel.OPENING), "damaged at byte 16"), (200, "damaged at byte 16")],
+    [(len(skel.MAGIC), "newer"), (len(skel.OPENING), "chunk at byte 16"), (200, "chunk at byte 16")],
 )
 def test_a_damaged_or_newer_skel_is_refused(at, words, tmp_path):
     data = bytearray(skel.OPENING + 2 * skel.chunk_of(CLEAN))
@@ -78,22 +155,6 @@ def test_a_damaged_or_newer_skel_is_refused(at, words, tmp_path):
     (tmp_path / "bad.skel").write_bytes(data)
     with pytest.raises(InputError, match=words):
         read_recording(tmp_path / "bad.skel")
-
-
-def test_folders_give_labelled_recordings_clips_and_background(tmp_path):
-    for name in ("mixed_p1.csv", "bare_p1.csv", "wave/one_p2.csv", "wave/two_p3.skel", "Background/idle_p1.csv"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        write_recording(tmp_path / name, CLEAN)
-    (tmp_path / "mixed_p1.labels.csv").write_text("gesture,start,end\nkick,0,0.5")
-    for litter in ("wave/README.txt", "wave/._one_p2.csv", "wave/photo.png"):
-        (tmp_path / litter).write_text("not a recording")
-    found = [entry.read() for entry in find_recordings([tmp_path], "odd", labelled=True)]
-    assert [(each.person, each.clip, [label.gesture for label in each.labels]) for each in found] == [
-        (1, False, ["kick"]),
-        (1, False, []),
-        (3, True, ["wave"]),
-    ]
-    assert len(find_recordings([tmp_path], "2-3")) == 2
 
 
 def test_the_performers_bones_keep_their_length():

@@ -1,4 +1,4 @@
-"""Tables and labels as people save them: each gives what the clean file gives, or a message with the cause."""
+"""Tables as people save them: each gives what the clean file gives, or a message with the cause."""
 
 import re
 from datetime import datetime, timedelta
@@ -8,12 +8,11 @@ import pytest
 
 from gestured import read_recording
 from gestured_drivers.errors import InputError
-from gestured_drivers.files import Hints, read_parts, table, write_recording
-from gestured_drivers.files.labels import read_labels
+from gestured_drivers.files import read_parts
+from gestured_drivers.files.table import reading
 from gestured_drivers.motion.performer import perform
-from gestured_drivers.recording import Label
-from gestured_drivers.skeleton import KINECT2, LAYOUTS, Frame
-from tests.support import changed, in_layout, together
+from gestured_drivers.skeleton import AZURE, KINECT2
+from tests.support import in_layout
 
 CLEAN = perform(["wave"], pause=0).cut(0, 40)
 POSITIONS = CLEAN.tracks[0].positions
@@ -32,7 +31,7 @@ def text_of(name=USUAL, time=("time", "{:.6f}".format), separator=",", positions
 def opened(tmp_path):
     def read(text, **hints):
         (tmp_path / "take.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_recording(tmp_path / "take.csv", Hints(**hints))
+        return read_recording(tmp_path / "take.csv", **hints)
 
     return read
 
@@ -81,6 +80,10 @@ SAME = {
     "twelve hours": text_of(time=("time", lambda at: clock(at).strftime("%m/%d/%Y %I:%M:%S.%f %p"))),
     "iso": text_of(time=("datetime", lambda at: clock(at).isoformat() + "+01:00")),
     "pandas": text_of(time=("time", lambda at: f"0 days 0{timedelta(seconds=at)}")),
+    "a long name for time": text_of(time=("utcMicrosecondsSinceEpoch", lambda at: f"{1.6e15 + 1e6 * at:.0f}")),
+    "one wild time": text_of().replace("\n0.500000,", "\n86400,"),
+    "a wild first time": text_of(time=("t", lambda at: f"{1.7e12 + 1e3 * at if at else 0:.0f}")),
+    "a wild last time": text_of().replace("\n1.300000,", "\n-99999,"),
     "no header": text_of(None),
     "no header or time": text_of(None, None, " ", POSITIONS * 1000),
     "a joint a line": "".join(f"{x},{y},{z},2\n" for x, y, z in POSITIONS.reshape(-1, 3)),
@@ -99,19 +102,23 @@ def test_a_table_as_people_save_it_gives_the_same_frames(variant, opened):
 
 REFUSED = {
     "pixels": (text_of(positions=POSITIONS * (200, -200, 1) + (256, 212, 0)), "pixels"),
-    "centimetres": (text_of(positions=POSITIONS * 100), "--unit cm"),
+    "centimetres": (text_of(positions=POSITIONS * 100), "`unit='cm'`"),
     "z up": (text_of(positions=POSITIONS[..., [0, 2, 1]] + (0, 0, 1)), "z axis points up"),
     "unquoted decimal commas": (text_of().replace(".", ","), "line 2 has 152 cells"),
     "a word": (text_of().replace(f"{POSITIONS[5, 3, 1]:.6f}", "oops"), "line 7 has 'oops'"),
     "a missing axis": (text_of().replace("Head_z", "other"), "no column Head_z"),
     "a column twice": (text_of().replace("Neck_x", "head.X"), "mean the same"),
-    "whole seconds": (text_of(time=("time", "{:.0f}".format)), "--fps"),
-    "counted time": (text_of(time=("time", lambda at: f"{30 * at:.0f}")), "--fps"),
+    "whole seconds": (text_of(time=("time", "{:.0f}".format)), "`fps=30`"),
+    "times that a spreadsheet has rounded": (text_of(time=("time", lambda at: "1.70E+12")), "only 1 of 40.*fps"),
+    "half seconds": (text_of(time=("time", lambda at: f"{at // 0.5 / 2}")), "`fps=30`"),
+    "a body in decimetres": (text_of(positions=POSITIONS * 10), "upper arms measure 2.. cm"),
+    "numbers in brackets": (text_of(time=None, number="[{:.3f}]".format), "do not read as numbers"),
+    "counted time": (text_of(time=("time", lambda at: f"{30 * at:.0f}")), "`fps=30`"),
     "two people in turn": (text_of(positions=POSITIONS + np.arange(40)[:, None, None] % 2), "several people"),
-    "another order of joints": (text_of(None, positions=POSITIONS[:, ::-1]), "--layout"),
+    "another order of joints": (text_of(None, positions=POSITIONS[:, ::-1]), "header time,Head_x"),
     "utf-16": (text_of().encode("utf-16"), "UTF-8"),
     "empty": ("", "empty"),
-    "prose": ("Dear all,\nno skeletons here.\n", "no skeletons"),
+    "prose": ("Dear all,\nno skeletons here.\n", "header time,Head_x"),
     "one endless line": ("1," * 60_000, "over 100,000 characters"),
 }
 
@@ -122,29 +129,58 @@ def test_what_cannot_be_read_safely_is_refused_with_its_cause(variant, opened):
         opened(REFUSED[variant][0])
 
 
-@pytest.mark.parametrize(("variant", "hints"), [("centimetres", {"unit": "cm"}), ("whole seconds", {"fps": 30})])
+@pytest.mark.parametrize(
+    ("variant", "hints"),
+    [("centimetres", {"unit": "cm"})] + [(name, {"fps": 30}) for name in REFUSED if "fps" in REFUSED[name][1]],
+)
 def test_the_option_that_a_message_names_settles_it(variant, hints, opened):
     recording = opened(REFUSED[variant][0], **hints)
     np.testing.assert_allclose(recording.times, CLEAN.times, atol=1e-6)
     np.testing.assert_allclose(recording.tracks[0].positions, POSITIONS, atol=1e-5)
 
 
-@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
-@pytest.mark.parametrize("ending", ["csv", "skel"])
-def test_bodies_states_and_empty_frames_survive_writing(layout, ending, tmp_path):
-    pair = in_layout(together(CLEAN, changed(CLEAN, np.copy)), layout)
-    pair.tracks[1].confidence[3, 4], pair.tracks[1].confidence[5, 6] = 0.5, 0
-    frames = [Frame(frame.time, layout, frame.bodies[index % 3 :]) for index, frame in enumerate(pair)]
-    write_recording(tmp_path / f"pair.{ending}", pair.of_frames(layout, frames))
-    again = read_recording(tmp_path / f"pair.{ending}")
-    assert again.layout is layout
-    for frame, read in zip(frames, again, strict=True):
-        assert [(body.id, body.confidence.tolist()) for body in read.bodies] == [
-            (body.id, body.confidence.tolist()) for body in frame.bodies
-        ]
-        np.testing.assert_allclose(
-            [body.positions for body in read.bodies], [body.positions for body in frame.bodies], atol=1e-6
-        )
+def test_a_time_column_of_any_name_is_used_but_a_rising_coordinate_is_not(opened):
+    assert opened(text_of(time=("Zeit", lambda at: f"{3000 * at:.0f}"))).seconds == pytest.approx(3.9)
+    assert opened(text_of(time=("Waist_z", lambda at: f"{2 + at / 2:.3f}"))).seconds == pytest.approx(1.3)
+
+
+def test_a_true_pause_is_kept(opened):
+    assert opened(text_of(time=("time", lambda at: f"{at + 600 * (at > 0.5):.6f}"))).seconds == pytest.approx(601.3)
+
+
+@pytest.mark.parametrize(
+    ("text", "hints", "words"),
+    [
+        (text_of(None, None, positions=POSITIONS[:, ::-1]), {"layout": "kinect2", "first_column": 1}, "proportions"),
+        (text_of(), {"layout": "nite"}, "layout kinect2"),
+        (text_of(), {"unit": "mm"}, "no body's"),
+        (text_of(), {"first_column": 3}, "its header says"),
+        (text_of(), {"unit": "inch"}, "`unit` is 'inch'"),
+    ],
+    ids=["order", "layout", "unit", "column", "unknown unit"],
+)
+def test_an_option_that_does_not_fit_the_file_is_refused(text, hints, words, opened):
+    with pytest.raises(InputError, match=words):
+        opened(text, **hints)
+
+
+def test_options_open_a_table_that_is_too_odd_to_guess(opened):
+    text = "".join("7," * 20 + line + "\n" for line in text_of(None, None).splitlines())
+    recording = opened(text, layout="kinect2", first_column=21, joint_columns=3)
+    np.testing.assert_allclose(recording.tracks[0].positions, POSITIONS, atol=1e-5)
+
+
+def test_an_azure_table_is_turned_into_the_sdks_axes(opened):
+    positions = in_layout(CLEAN, AZURE).tracks[0].positions
+    names = [re.sub("(?<=.)(?=[A-Z])", "_", joint).upper() for joint in AZURE.joints]
+    lines = [["timestamp", "body_idx", *(f"{name} ({field})" for name in names for field in "cxyz")]]
+    for time, frame in zip(CLEAN.times, positions * (-1000, -1000, 1000), strict=True):
+        levels = [1, 3] + [2] * 30
+        lines.append([round(1e7 * time), 4, *np.column_stack([levels, frame]).ravel()])
+    recording = opened("\n".join(";".join(map(str, line)) for line in lines))
+    assert (recording.layout, recording.tracks[0].body) == (AZURE, 4)
+    np.testing.assert_allclose(recording.tracks[0].positions, positions, atol=1e-5)
+    assert recording.tracks[0].confidence[0, :3].tolist() == [0.5, 1, 1]
 
 
 def test_rows_sorted_by_body_with_long_ids(opened):
@@ -161,39 +197,8 @@ def test_rows_sorted_by_body_with_long_ids(opened):
 
 
 def test_a_long_table_comes_in_parts_that_join_up(tmp_path, monkeypatch):
-    monkeypatch.setattr(table, "_PART", 15)
+    monkeypatch.setattr(reading, "_PART", 15)
     (tmp_path / "take.csv").write_text(SAME["clock past midnight"])
     parts = list(read_parts(tmp_path / "take.csv"))
     assert list(map(len, parts)) == [15, 15, 10]
     np.testing.assert_allclose(np.concatenate([part.times for part in parts]), CLEAN.times, atol=1e-5)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "gesture,start,end,point\nwave,1.5,3,2\nhé ho,61,62.25,\n",
-        "\ufeffMy labels\r\n\r\nGesture;Start (s);End (s);Point;\r\nhé ho;61;62,25;;\r\n;;;\r\nwave ;1,5;3;2;\r\n",
-        "end_ms\tnote\tlabel\tstart_ms\tpoint_ms\n"
-        "3000\tok\twave\t1500\t2000\n62250\t\the\u0301 ho\t61000\tn/a\n5000\t\tBackground\t4000\n",
-        'gesture,start,end,point\n"wave",0:01.5,00:00:03,2 s\nhé ho,1:01,"62,25"',
-    ],
-)
-def test_labels_as_people_save_them(text, tmp_path):
-    (tmp_path / "a.labels.csv").write_text(text, "utf-8", newline="")
-    assert read_labels(tmp_path / "a.labels.csv") == (Label("wave", 1.5, 3, 2), Label("hé ho", 61, 62.25))
-
-
-@pytest.mark.parametrize(
-    ("row", "words"),
-    [
-        ("wave,3,1", "swap them"),
-        ("wave,300,400", "outside the recording"),
-        ("wave,soon,2", "'soon'"),
-        ("a/b,1,2", "cannot name"),
-        ("wave,1,5,2,5", "5 cells"),
-    ],
-)
-def test_a_bad_label_is_refused_by_its_line(row, words, tmp_path):
-    (tmp_path / "a.labels.csv").write_text(f"gesture,start,end\n{row}\n")
-    with pytest.raises(InputError, match=f"a.labels.csv: line 2.*{words}"):
-        read_labels(tmp_path / "a.labels.csv", 10)

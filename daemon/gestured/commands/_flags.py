@@ -3,7 +3,8 @@
 import re
 
 _OF_READING = ("layout", "unit", "time_unit", "fps", "first_column", "joint_columns")
-_OTHERS = ("method", "either_side", "joints", "add_to", "classifier", "seed", "folds", "people", "sensitivity")
+_OTHERS = ("method", "either_side", "joints", "add_to", "classifier", "seed", "folds", "people", "topics")
+_SPELT = {"topics": "topic"}
 _ARGUMENT = rf"({'|'.join((*_OF_READING, *_OTHERS))})(?:=['\"]?([\w.-]+)['\"]?)?"
 
 
@@ -13,6 +14,8 @@ def with_flags(message: str) -> str:
     def flags(quoted: re.Match[str]) -> str:
         arguments = re.findall(_ARGUMENT, quoted[0])
         command = ["gestured convert"] if arguments[0][0] in _OF_READING else []
-        return " ".join(command + [f"--{name.replace('_', '-')} {value}".rstrip() for name, value in arguments])
+        return " ".join(
+            command + [f"--{_SPELT.get(name, name).replace('_', '-')} {value}".rstrip() for name, value in arguments]
+        )
 
     return re.sub(rf"`{_ARGUMENT}(?:, {_ARGUMENT})*`", flags, message)

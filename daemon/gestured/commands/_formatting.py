@@ -1,13 +1,27 @@
 """Events, models and scores as lines for people to read."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from gestured.events import BodyEvent, Event, GestureEvent, ProgressEvent, ScoresEvent, SkeletonEvent
+from gestured.events import (
+    BodyEvent,
+    Event,
+    GestureEvent,
+    MeasuresEvent,
+    PoseEvent,
+    ProgressEvent,
+    ScoresEvent,
+    SkeletonEvent,
+    StatusEvent,
+)
 
 if TYPE_CHECKING:
     from gestured_models.detection import Detection
     from gestured_models.model import Gesture
+    from gestured_models.poses.detector import PoseChange
+
+_WIDEST = 10_000  # characters
 
 
 def gesture_line(found: "GestureEvent | Detection") -> str:
@@ -15,44 +29,65 @@ def gesture_line(found: "GestureEvent | Detection") -> str:
     return f"{found.time:8.2f} s  {found.gesture:<14} {details}".rstrip()
 
 
+def pose_line(change: "PoseEvent | PoseChange") -> str:
+    return f"{change.time:8.2f} s  {change.pose:<14} body {change.body}  {change.state}  {change.side or ''}".rstrip()
+
+
 def event_line(event: Event) -> str:
-    if isinstance(event, GestureEvent):
-        return gesture_line(event)
-    if isinstance(event, ProgressEvent):
-        text = f"{event.gesture:<14} body {event.body}  " + (
-            "cancelled" if event.cancelled else f"{event.progress:.0%}"
-        )
-    elif isinstance(event, BodyEvent):
-        text = f"body {event.body} {event.state}"
-    elif isinstance(event, SkeletonEvent | ScoresEvent):
-        text = f"{event.type} of {len(event.bodies)} in view"
-    else:
-        text = f"{event.driver} {event.state}, {event.fps:g} fps, {event.bodies} in view  {event.detail}"
+    """A type of message that has no wording of its own shows its fields."""
+    match event:
+        case GestureEvent():
+            return gesture_line(event) + _player(event.player)
+        case PoseEvent():
+            return pose_line(event) + _player(event.player)
+        case ProgressEvent():
+            share = "cancelled" if event.cancelled else f"{event.progress:.0%}"
+            text = f"{event.gesture:<14} body {event.body}  {share}"
+        case BodyEvent():
+            text = f"body {event.body} {event.state}"
+        case MeasuresEvent():
+            text = "  ".join(f"body {each.body}  {_pairs(each.values, '.2f')}" for each in event.bodies)
+        case SkeletonEvent() | ScoresEvent():
+            text = f"{event.type} of {len(event.bodies)} in view"
+        case StatusEvent():
+            text = f"{event.driver} {event.state}, {event.fps:g} fps, {event.bodies} in view  {event.detail}"
+        case _:
+            text = f"{event.type}  {_pairs(event.own_fields)}"
     return f"{event.time:8.2f} s  {text}".rstrip()
+
+
+def _player(number: int | None) -> str:
+    return "" if number is None else f"  player {number}"
+
+
+def _pairs(values: Mapping[str, object], spec: str = "") -> str:
+    return " ".join(f"{name}={value:{spec}}" for name, value in values.items())
 
 
 def table(rows: Iterable[Sequence[object]]) -> str:
     """Text to the left, numbers to the right. The first row is the header."""
-    cells = [list(map(str, row)) for row in rows]
-    columns = list(zip(*cells, strict=True))
-    pads = [
-        str.rjust if index and all(cell[:1] in "-0123456789" and cell for cell in column[1:]) else str.ljust
-        for index, column in enumerate(columns)
-    ]
-    widths = [max(map(len, column)) for column in columns]
-    return "\n".join(
-        "  ".join(pad(cell, width) for cell, pad, width in zip(row, pads, widths, strict=True)).rstrip()
-        for row in cells
-    )
+    from rich.console import Console
+    from rich.table import Table
 
-
-def percent(share: float | None) -> str:
-    return "-" if share is None else f"{100 * share:.1f}"
+    header, *cells = (list(map(str, row)) for row in rows)
+    grid = Table(box=None, pad_edge=False)
+    for index, name in enumerate(header):
+        numbers = index and all(re.match(r"[-\d]", row[index]) for row in cells)
+        grid.add_column(name, justify="right" if numbers else "left")
+    for row in cells:
+        grid.add_row(*row)
+    # Users' names stay text, and a long row is left for the terminal to wrap.
+    console = Console(width=_WIDEST, color_system=None, markup=False, emoji=False)
+    with console.capture() as captured:
+        console.print(grid)
+    return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
 def quality_table(gestures: Iterable["Gesture"]) -> str:
     """What cross-validation expects of each gesture."""
-    header = ("gesture", "examples", "found %", "right %", "threshold", "taken for")
+    from gestured.evaluation.summary import percent
+
+    header = ("gesture", "examples", "recall %", "precision %", "threshold", "taken for")
     rows = (
         (
             gesture.name + " (either side)" * gesture.either_side,

@@ -1,10 +1,13 @@
 """Options that several commands share."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import msgspec
 from typer import Argument, Option
 
+from gestured.events import DEFAULT_ENDPOINT, KINDS
 from gestured_drivers.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,7 +18,8 @@ LabelledPaths = Annotated[
     list[Path], Argument(help="Labelled recordings, folders of them, or folders of clip folders.", show_default=False)
 ]
 ModelFile = Annotated[
-    Path | None, Option("--model", help="Default: the starter gestures, and any that you have taught.")
+    Path | None,
+    Option("--model", help="A file, or starter. Default: the starter gestures and any that you have taught."),
 ]
 ConfigFile = Annotated[Path | None, Option("--config", help="Default: gestured.toml in your configuration folder.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
@@ -26,24 +30,27 @@ Sensitivity = Annotated[
         metavar="[GESTURE=]NUMBER", help="From 0, fewest false events, to 1, fewest misses. Default: 0.5. Repeatable."
     ),
 ]
-Publish = Annotated[str | None, Option(metavar="ENDPOINT", help="Default: tcp://127.0.0.1:7557.")]
+Publish = Annotated[str | None, Option(metavar="ENDPOINT", help=f"Default: {DEFAULT_ENDPOINT}.")]
 Connect = Annotated[str, Option(metavar="ENDPOINT", help="Where the daemon publishes.")]
 ClientKey = Annotated[Path | None, Option("--key", help="This client's .key_secret file.")]
 ServerKey = Annotated[Path | None, Option(help="The daemon's public .key file.")]
 DriverName = Annotated[
-    str | None, Option("--driver", help="auto, kinect1, kinect2, nite, osceleton, relay, replay or synthetic.")
+    str | None,
+    Option(
+        "--driver",
+        help="auto, kinect1, kinect2, nite, freenect, openni, camera, osceleton, relay, replay or synthetic.",
+    ),
 ]
 Sources = Annotated[
     list[str] | None, Option("--source", help="The driver's file, address or sensor number. Repeatable.")
 ]
 Speed = Annotated[str | None, Option(metavar="X|max", help="Times the true pace, for replay and synthetic.")]
-Topics = Annotated[
-    list[str] | None, Option("--topic", help="gesture, progress, body, skeleton, scores or status. Repeatable.")
-]
+Topics = Annotated[list[str] | None, Option("--topic", help=f"One of {', '.join(KINDS)}. Repeatable.")]
+OfflineTopics = Annotated[list[str] | None, Option("--topic", help="gesture or pose. Repeatable.")]
 WithParent = Annotated[bool, Option("--with-parent", help="Stop when standard input ends: for a game that starts it.")]
 Force = Annotated[bool, Option("--force", help="Overwrite the file if it exists.")]
 Port = Annotated[int, Option(min=0, max=65535, help="On 127.0.0.1; 0 takes a free one.")]
-CONNECT = "tcp://127.0.0.1:7557"
+CONNECT = DEFAULT_ENDPOINT
 
 
 def number(text: str, option: str) -> float:
@@ -61,7 +68,9 @@ def speed_of(text: str | None) -> float | None:
 
 def sensitivity_flags(given: list[str] | None) -> dict[str, Any]:
     """As flags for `load_config`."""
-    pairs = (text.rpartition("=") for text in given or ())
+    from gestured_drivers.recording import gesture_name
+
+    pairs = (gesture_name(text).rpartition("=") for text in given or ())
     return {f"gestures__{name}" if name else "sensitivity": number(value, "--sensitivity") for name, _, value in pairs}
 
 
@@ -77,6 +86,7 @@ def recognizer_for(model: Path | None, sensitivity: list[str] | None) -> "Recogn
 
 
 def print_json(value: object) -> None:
-    import msgspec
-
-    print(msgspec.json.encode(value).decode())
+    try:
+        print(msgspec.json.encode(value).decode())
+    except UnicodeEncodeError:  # a file's name that is not UTF-8; its bytes are escaped as Python spells them
+        print(json.dumps(msgspec.to_builtins(value)))

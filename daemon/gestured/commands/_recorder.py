@@ -4,8 +4,11 @@ import os
 import time
 from pathlib import Path
 
+from gestured.commands._overwriting import require_room
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import skel
+from gestured_drivers.files.labels import labels_path
+from gestured_drivers.files.saving import replacing
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import Frame, Layout
 
@@ -19,10 +22,8 @@ class Recorder:
     def __init__(self, path: Path, *, overwrite: bool = False) -> None:
         if path.suffix.lower() != ".skel":
             raise InputError(f"{path} should end in .skel: gestured convert makes a table of it afterwards")
-        if path.exists() and not overwrite:
-            raise InputError(f"{path} exists: choose another name, or add --force")
-        path.absolute().parent.stat()
-        self._path, self._mode = path, "wb" if overwrite else "xb"
+        require_room(path, overwrite)
+        self._path = path
         self._held: list[Frame] = []
         self._layout: Layout | None = None
         self._flushed = time.monotonic()
@@ -44,15 +45,22 @@ class Recorder:
         held, self._held, self._flushed = self._held, [], time.monotonic()
         if not held:
             return
+        chunk = skel.chunk_of(Recording.of_frames(held[0].layout, held))
         try:
-            with self._path.open("ab" if self.frames else self._mode) as file:
-                file.write(
-                    (b"" if self.frames else skel.OPENING) + skel.chunk_of(Recording.of_frames(held[0].layout, held))
-                )
-                file.flush()
-                os.fsync(file.fileno())
+            self._append(chunk) if self.frames else self._begin(chunk)
         except OSError as error:
             raise InputError(
                 f"cannot write {self._path} ({error.strerror}): it keeps its first {self.frames} frames"
             ) from error
         self.frames += len(held)
+
+    def _begin(self, chunk: bytes) -> None:
+        with replacing(self._path) as file:  # a daemon that is replaying the old file reads on undisturbed
+            file.write(skel.OPENING + chunk)
+        labels_path(self._path).unlink(missing_ok=True)
+
+    def _append(self, chunk: bytes) -> None:
+        with self._path.open("ab") as file:
+            file.write(chunk)
+            file.flush()
+            os.fsync(file.fileno())

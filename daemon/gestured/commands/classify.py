@@ -4,7 +4,7 @@ from gestured.commands import _options as options
 def command(
     clips: options.Files, model: options.ModelFile = None, json: options.Json = False, people: options.People = None
 ) -> None:
-    """Give each pre-cut clip one label."""
+    """Give each pre-cut clip or video one label."""
     from gestured.paths import model_in_use
     from gestured_drivers.files import read_recording
     from gestured_drivers.files.corpus import find_recordings

@@ -5,24 +5,35 @@ def command(
     files: options.Files,
     model: options.ModelFile = None,
     json: options.Json = False,
+    topic: options.OfflineTopics = None,
     sensitivity: options.Sensitivity = None,
     people: options.People = None,
 ) -> None:
-    """Print the gestures in recordings."""
+    """Print the gestures, or the poses, in recordings and videos."""
     from dataclasses import asdict
-    from functools import partial
 
+    from gestured_drivers.files import read_parts
     from gestured_drivers.files.corpus import find_recordings
 
-    paths = [entry.path for entry in find_recordings(files, people)]
+    entries = find_recordings(files, people)
     recognizer = options.recognizer_for(model, sensitivity)
-    from gestured.commands._formatting import gesture_line
-    from gestured.evaluation.offline import detect, in_parallel
+    from gestured.commands._formatting import gesture_line, pose_line
+    from gestured.evaluation.offline import events_in, for_each_file, topics_in
+    from gestured_models.detection import Detection
+    from gestured_models.poses.definitions import poses_of
 
-    for path, detections in zip(paths, in_parallel(partial(detect, recognizer), paths), strict=True):
+    topics = topics_in(topic or "gesture")
+    gestures, poses = (
+        recognizer if "gesture" in topics else None,
+        poses_of(recognizer.model) if "pose" in topics else None,
+    )
+    every = for_each_file(lambda entry: events_in(read_parts(entry.path), gestures, poses), entries)
+    for entry, events in zip(entries, every, strict=True):
         if not json:
-            print(f"{path}:" if detections else f"{path}: no gestures")
-        for found in detections:
-            options.print_json({"file": str(path), "type": "gesture", **asdict(found)}) if json else print(
-                gesture_line(found)
-            )
+            print(f"{entry.path}:" if events else f"{entry.path}: no {'s or '.join(sorted(topics))}s")
+        for event in events:
+            if json:
+                kind = "gesture" if isinstance(event, Detection) else "pose"
+                options.print_json({"file": str(entry.path), "type": kind, **asdict(event)})
+            else:
+                print(gesture_line(event) if isinstance(event, Detection) else pose_line(event))

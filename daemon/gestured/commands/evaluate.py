@@ -14,30 +14,44 @@ def command(
     model: options.ModelFile = None,
     json: options.Json = False,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page with every error.")] = None,
+    topic: options.OfflineTopics = None,
     sensitivity: options.Sensitivity = None,
     people: options.People = None,
 ) -> None:
     """Score a model against labelled recordings."""
     import logging
 
+    from gestured.paths import STARTER_NAME, model_in_use
     from gestured_drivers.errors import InputError
     from gestured_drivers.files.corpus import find_recordings
 
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the report is a web page: name it {report.with_suffix('.html')}")
+    if report:
+        report.absolute().parent.stat()
     entries = find_recordings(paths, people, labelled=True)
     recognizer = options.recognizer_for(model, sensitivity)
-    from gestured.evaluation.offline import scores_of, trials
+    from gestured.evaluation.offline import Examiner, for_each_file, scores_of
     from gestured.evaluation.report import SENSITIVITIES, write_report
-    from gestured_models.recognizer import Recognizer
+    from gestured_models.model_file import STARTER
+    from gestured_models.poses.definitions import poses_of
+    from gestured_models.recognizer import DEFAULT_SENSITIVITY, Recognizer
 
     others = [Recognizer(recognizer.model, each) for each in SENSITIVITIES if report]
-    found = trials([recognizer, *others], entries)
-    scores = scores_of(found)
-    if unknown := sorted(scores.span.keys() - set(recognizer.gestures)):
+    labelled = {name for entry in entries for name in entry.gestures()}
+    examiner = Examiner.of([recognizer, *others], poses_of(recognizer.model), topic or None, labelled)
+    trials = list(for_each_file(lambda entry: examiner.trial(entry.read()), entries))
+    scores = scores_of(trials)
+    if unknown := sorted(scores.span.keys() - {*recognizer.gestures, *examiner.poses}):
         logging.getLogger(__name__).warning("The model lacks these gestures, so they score 0: %s", ", ".join(unknown))
     if report:
-        write_report(report, found)
+        file, method = model_in_use(model), recognizer.model.description.method
+        overall = [] if any("=" not in each for each in sensitivity or ()) else [str(DEFAULT_SENSITIVITY)]
+        settings = [
+            ("Model", f"{STARTER_NAME if file == STARTER else file} ({method}, {len(recognizer.gestures)} gestures)"),
+            ("Sensitivity", ", ".join([*overall, *(sensitivity or ())])),
+        ]
+        write_report(report, trials, settings)
     options.print_json(_as_json(scores)) if json else print(_as_text(scores))
 
 
@@ -51,27 +65,18 @@ def _as_json(scores: "Scores") -> dict[str, object]:
         "delay": scores.delay,
         "false_events_per_hour": scores.false_events_per_hour,
         "background_seconds": scores.background_seconds,
-        "gestures": {
-            name: {
-                "labels": counts.labels,
-                "events": counts.events,
-                "hits": counts.hits,
-                "precision": counts.precision,
-                "recall": counts.recall,
-                "span_f": counts.f,
-                "point_f": scores.point[name].f if name in scores.point else None,
-            }
-            for name, counts in sorted(scores.span.items())
-        },
+        "false_events": scores.false_events,
+        "misses": scores.misses,
+        "gestures": scores.gestures,
         "confusions": confusions,
     }
 
 
 def _as_text(scores: "Scores") -> str:
     from gestured.commands._formatting import table
-    from gestured.evaluation.report import gesture_rows, headlines
+    from gestured.evaluation.summary import gesture_rows, headlines
 
-    parts = [table(gesture_rows(scores))] if scores.span else []
+    parts = [table(gesture_rows(scores))] if scores.gestures else []
     if scores.confusions:
         pairs = ((*pair, count) for pair, count in scores.confusions.most_common())
         parts.append(table([("labelled", "detected", "times"), *pairs]))

@@ -8,7 +8,8 @@ from gestured.commands import _options as options
 
 def command(
     file: Annotated[
-        Path | None, Argument(help="A model, a recording or a folder. Default: the model that `run` would use.")
+        Path | None,
+        Argument(help="A model, starter, a recording or a folder. Default: the model that run would use."),
     ] = None,
     json: options.Json = False,
 ) -> None:
@@ -53,9 +54,10 @@ def _of_folder(path: Path) -> tuple[dict[str, object], str]:
     """As `train` and `evaluate` would read it."""
     from collections import Counter
 
-    from gestured_drivers.files.corpus import find_recordings
+    from gestured_drivers.files.corpus import find_recordings, require_clear_folders
 
     entries, seconds, unlabelled, counts = find_recordings([path]), 0.0, 0, Counter[str]()
+    require_clear_folders(entries)
     for recording in (entry.read() for entry in entries):
         seconds, unlabelled = seconds + recording.seconds, unlabelled + (recording.labels is None)
         counts.update(label.gesture for label in recording.labels or ())
@@ -68,6 +70,7 @@ def _of_recording(path: Path) -> tuple[dict[str, object], str]:
     from collections import Counter
 
     from gestured_drivers.files import labels, read_parts
+    from gestured_drivers.sensors.numbering import MAX_BODY_ID
 
     frames, seconds, bodies = 0, 0.0, set()
     for part in read_parts(path):
@@ -83,4 +86,4 @@ def _of_recording(path: Path) -> tuple[dict[str, object], str]:
         "seconds": round(seconds, 6),
         "layout": part.layout.name,
     }
-    return {**facts, "bodies": len(bodies), "labels": counts}, ""
+    return {**facts, "bodies": len(bodies), "body_ids": tuple(sorted(bodies)[:MAX_BODY_ID]), "labels": counts}, ""

@@ -1,10 +1,11 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from gestured.commands import _options as options
+from gestured_drivers.errors import InputError
 
 if TYPE_CHECKING:
     from gestured_drivers.driver import Driver
@@ -36,9 +37,9 @@ def command(
     recorder, stop = Recorder(out, overwrite=force), stop_on_signals()
     with ExitStack() as stack:
         if driver:
-            frames = _frames_of(
-                stack.enter_context(closing(driver_of(load_config(driver__name=driver, driver__source=source).driver)))
-            )
+            settings = load_config(driver__name=driver, driver__source=source).driver
+            _refuse_own_input(out, settings.sources)
+            frames = _frames_of(stack.enter_context(closing(driver_of(settings))))
         else:
             subscription = subscribe(connect, topics="skeleton", key=key, server_key=server_key, until_stopped=True)
             frames = frames_from(stack.enter_context(subscription))
@@ -49,6 +50,12 @@ def command(
             if stop.is_set() or (frame and seconds is not None and frame.time >= seconds):
                 break
     print(f"Wrote {out}: {recorder.frames} frames" if recorder.frames else "No frame came, so nothing was written")
+
+
+def _refuse_own_input(out: Path, sources: Iterable[str]) -> None:
+    for source in map(Path, sources):
+        if out.exists() and source.exists() and any(map(source.samefile, (out, *out.resolve().parents))):
+            raise InputError(f"{out} is also what is being recorded: choose another name")
 
 
 def _frames_of(driver: "Driver") -> "Iterator[Frame | None]":

@@ -1,23 +1,24 @@
-"""`evaluate`'s results as rows of text, and as one web page that needs no other file."""
+"""`evaluate`'s results as one web page that needs no other file."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
-from gestured.commands._formatting import percent
 from gestured.evaluation.offline import Trial, scores_of
+from gestured.evaluation.summary import gesture_rows, headlines
 from gestured_drivers.files.saving import replacing
 from gestured_models.evaluation.scoring import Scores, match
 
 SENSITIVITIES = (0.0, 0.15, 0.3, 0.7, 0.85, 1.0)  # tried beside the chosen one, for the curve
 _WIDTH = 1000  # of a drawing, in its own units
+_MOST_SHOWN = 10  # errors of one recording; a longer list starts folded
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1b2430; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2.5rem } h3 { font-size: .9rem; margin: 1.2rem 0 .2rem; overflow-wrap: anywhere }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums } .wide { overflow-x: auto }
 th, td { padding: .25rem .8rem; text-align: right; border-bottom: 1px solid #dde3ea }
-th:first-child, td:first-child { text-align: left }
+th:first-child, td:first-child { text-align: left } summary { cursor: pointer; color: #56657a }
 dl { display: flex; flex-wrap: wrap; gap: 1rem }
 dl div { background: #f0f4f8; padding: .8rem 1.3rem; border-radius: .6rem }
 dt { color: #56657a; font-size: .85rem } dd { margin: 0; font-size: 1.6rem; font-weight: 600 }
@@ -25,34 +26,6 @@ svg { width: 100%; font-size: 13px } p { color: #56657a; margin: .2rem 0 } .axis
 .found { fill: #8fd3b6 } .missed { fill: #f0a23b } .hit { stroke: #17805a; stroke-width: 2 }
 .false { stroke: #d3293d; stroke-width: 3 } .curve { fill: none; stroke: #2f6fde; stroke-width: 2 }
 """
-
-
-def headlines(scores: Scores) -> list[tuple[str, str]]:
-    figures = [
-        ("Span F", scores.span_f, f"{percent(scores.span_f)}"),
-        ("Point F", scores.point_f, f"{percent(scores.point_f)}"),
-        ("Median delay", scores.delay, f"{1000 * (scores.delay or 0):.0f} ms"),
-        ("False events an hour", scores.false_events_per_hour, f"{scores.false_events_per_hour or 0:.1f}"),
-    ]
-    totals = zip(("False events in all", "Misses"), map(str, _errors(scores)), strict=True)
-    return [*((name, text) for name, value, text in figures if value is not None), *totals]
-
-
-def gesture_rows(scores: Scores) -> list[Sequence[object]]:
-    rows: list[Sequence[object]] = [("gesture", "labels", "missed", "false", "span F", "point F")]
-    for name, counts in sorted(scores.span.items()):
-        point = scores.point[name].f if name in scores.point else None
-        rows.append(
-            (
-                name,
-                counts.labels,
-                counts.labels - counts.hits,
-                counts.events - counts.hits,
-                percent(counts.f),
-                percent(point),
-            )
-        )
-    return rows
 
 
 def _table(rows: Sequence[Sequence[object]]) -> str:
@@ -76,16 +49,10 @@ def _confusions(scores: Scores) -> str:
     return _table([["labelled \\ detected", *detected], *rows])
 
 
-def _errors(scores: Scores) -> tuple[int, int]:
-    counts = scores.span.values()
-    return sum(each.events - each.hits for each in counts) + scores.background_events, sum(
-        each.labels - each.hits for each in counts
-    )
-
-
 def _trade_off(trials: Sequence[Trial]) -> str:
     names = ["yours", *(f"{each:g}" for each in SENSITIVITIES)]
-    points = [_errors(scores_of(trials, index)) for index in range(len(names))]
+    every = [scores_of(trials, index) for index in range(len(names))]
+    points = [(scores.false_events, scores.misses) for scores in every]
     most_false, most_missed = (max(1, *values) for values in zip(*points, strict=True))
     places = [(70 + 780 * false / most_false, 270 - 240 * missed / most_missed) for false, missed in points]
     line = " ".join(f"{x:.0f},{y:.0f}" for x, y in sorted(places, key=lambda place: (place[0], place[1])))
@@ -117,35 +84,47 @@ def _timeline(trial: Trial) -> str:
     """Empty for a recording without an error."""
     events, scale = trial.detections[0], _WIDTH / max(trial.seconds, 1e-3)
     pairs = match(trial.labels, events)
-    found, shapes, errors = set(pairs.values()), [], []
+    found, shapes = set(pairs.values()), []
+    errors: list[tuple[float, Sequence[object]]] = []
     for index, label in enumerate(trial.labels):
-        kind = "found" if index in found else "missed"
-        what = escape(f"{kind} {label.gesture} at {label.start:.1f} to {label.end:.1f} s")
+        kind, span = "found" if index in found else "missed", f"{label.start:.1f} to {label.end:.1f} s"
         width = max((label.end - label.start) * scale - 1, 2)
         shapes.append(
             f'<rect class="{kind}" x="{label.start * scale:.1f}" y="6" width="{width:.1f}" height="14">'
-            f"<title>{what}</title></rect>"
+            f"<title>{kind} {escape(label.gesture)} at {span}</title></rect>"
         )
-        errors += [(label.start, what)] * (index not in found)
+        if index not in found:
+            errors.append((label.start, (span, kind, label.gesture, "" if label.body is None else label.body, "")))
     for index, event in enumerate(events):
-        kind = "hit" if index in pairs else "false"
-        what = escape(f"{kind} {event.gesture} at {event.time:.1f} s (confidence {event.confidence:.2f})")
-        shapes.append(f'<path class="{kind}" d="M{event.time * scale:.1f} 0v26"><title>{what}</title></path>')
-        errors += [(event.time, what)] * (index not in pairs)
+        kind, moment = "hit" if index in pairs else "false", f"{event.time:.1f} s"
+        shapes.append(
+            f'<path class="{kind}" d="M{event.time * scale:.1f} 0v26">'
+            f"<title>{kind} {escape(event.gesture)} at {moment}</title></path>"
+        )
+        if index not in pairs:
+            errors.append((event.time, (moment, kind, event.gesture, event.body, f"{event.confidence:.2f}")))
     if not errors:
         return ""
     drawing = _drawing(26, f'<path class="axis" d="M0 13H{_WIDTH}"/>', *shapes)
-    listed = "; ".join(what for _, what in sorted(errors))
-    return f"<h3>{escape(trial.name)} ({trial.seconds:.0f} s)</h3>{drawing}<p>{listed}</p>"
+    rows = [row for _, row in sorted(errors, key=lambda error: error[0])]
+    return (
+        f"<h3>{escape(trial.name)} ({trial.seconds:.0f} s)</h3>{drawing}"
+        f"<details{' open' * (len(rows) <= _MOST_SHOWN)}><summary>{len(rows)} error{'s' * (len(rows) != 1)}</summary>"
+        f"{_table([('time', 'error', 'gesture', 'body', 'confidence'), *rows])}</details>"
+    )
 
 
-def write_report(path: Path, trials: Sequence[Trial]) -> None:
-    """Each trial has the detections at the chosen sensitivity, then at each of SENSITIVITIES."""
+def write_report(path: Path, trials: Sequence[Trial], settings: Sequence[tuple[str, str]]) -> None:
+    """Each trial has the detections at the chosen sensitivity, then at each of SENSITIVITIES.
+
+    `settings` names and gives what was evaluated: the model and the sensitivity.
+    """
+    about = "".join(f"<p>{name}: {escape(value)}</p>" for name, value in settings)
     scores = scores_of(trials)
     figures = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in headlines(scores))
     page = f"""<!doctype html><html lang="en"><meta charset="utf-8">
 <title>gestured: evaluation</title><style>{_STYLE}</style>
-<h1>Evaluation of {len(trials)} recording{"s" * (len(trials) != 1)}</h1><dl>{figures}</dl>
+<h1>Evaluation of {len(trials)} recording{"s" * (len(trials) != 1)}</h1>{about}<dl>{figures}</dl>
 <h2>Each gesture</h2>{_table(gesture_rows(scores))}
 <h2>Confusions</h2>{_confusions(scores)}
 <h2>Misses against false events</h2>{_trade_off(trials)}

@@ -5,12 +5,15 @@ from numpy.typing import NDArray
 
 from gestured_drivers.errors import InputError
 from gestured_drivers.files.hints import METRES_PER_UNIT
-from gestured_drivers.skeleton import Layout
+from gestured_drivers.skeleton import AZURE, Layout
 
 Numbers = NDArray[np.float64]
 
 _UPPER_ARM = (0.12, 0.5)  # metres, from a small child to a bad guess at a tall adult
 _NEARLY_ALWAYS = 0.9
+_AZURE_TO_SDK = (-1.0, -1.0, 1.0)  # its x is to the sensor's right, and its y points down
+# Metres. These are far wider than people vary, because a tracker that guesses makes limbs long and short.
+_POSSIBLE = {"upper arms": (0.07, 0.7), "forearms": (0.05, 0.9), "shoulders": (0.05, 0.9)}
 
 
 def _joint(layout: Layout, positions: Numbers, part: str, side: str = "") -> Numbers:
@@ -45,28 +48,57 @@ def to_sdk_axes(layout: Layout, positions: Numbers, unit: str | None) -> Numbers
     if not arm > 0:
         return np.full(3, METRES_PER_UNIT[unit or "m"])
     shoulders = _pair(layout, positions, "Shoulder")
-    neck = _joint(layout, positions, "Head") - shoulders.mean(axis=0)
+    neck, trunk = _neck_and_trunk(layout, positions)
     depth = _median(np.ptp(_pair(layout, positions, "Hand")[..., 2] - shoulders[..., 2], axis=0))
     flat = depth < arm / 2000 and arm > 3
-    if _share(-neck[:, 1], arm / 4) > _NEARLY_ALWAYS or flat:
-        cause = "have no depth to match" if flat else "have y pointing down"
+    upside_down = _share(-neck[:, 1], arm / 4) > _NEARLY_ALWAYS
+    if flat:
+        raise InputError("its joints have no depth to match, as pixels have not: save the camera-space joints instead")
+    if upside_down and layout is not AZURE:
         raise InputError(
-            f"its coordinates {cause}, so they are pixels of an image, not positions in the room: "
-            "save the camera-space joints (metres or millimetres) instead"
+            "its y axis points down: if these are pixels, save the camera-space joints instead; otherwise negate y"
         )
-    unit = unit or ("m" if arm < 3 else "mm")
-    if (unit != "m" and not _UPPER_ARM[0] < arm * METRES_PER_UNIT[unit] < _UPPER_ARM[1]) or (arm > 3 and unit == "m"):
-        raise InputError(
-            f"an upper arm measures {arm:.0f} in it, which is neither metres nor millimetres: if these are "
-            "pixels, save the camera-space joints instead; if centimetres, run gestured convert with --unit cm"
-        )
-    trunk = shoulders.mean(axis=0) - _pair(layout, positions, "Hip").mean(axis=0)
+    metres = METRES_PER_UNIT[unit or _unit_of(arm)]
+    _require_possible(layout, positions, metres)
     if _share(trunk[:, 2] - 3 * np.abs(trunk[:, :2]).sum(axis=1), 0) > _NEARLY_ALWAYS:
         raise InputError("its z axis points up: swap the columns so that y is up and z is the distance")
-    across = shoulders[1, :, 0] - shoulders[0, :, 0]
-    # Some engines turn x or z round. The names of the joints, and a distance that is negative, give it away.
-    flips = [_share(-across, arm / 4) > _NEARLY_ALWAYS, False, _median(shoulders[..., 2]) < -2 * arm]
-    return np.where(flips, -1.0, 1.0) * METRES_PER_UNIT[unit]
+    if upside_down:
+        return np.array(_AZURE_TO_SDK) * metres
+    # Some engines turn x or z round. A negative distance gives z away. Sides that are swapped give x away, unless
+    # the elbows bend away from the sensor: then the person has their back to it.
+    z = -1.0 if _median(shoulders[..., 2]) < -2 * arm else 1.0
+    forearms = _pair(layout, positions, "Hand") - _pair(layout, positions, "Elbow")
+    swapped = _share(shoulders[0, :, 0] - shoulders[1, :, 0], arm / 4) > _NEARLY_ALWAYS
+    return np.array([-1.0 if swapped and not z * _median(forearms[..., 2]) > 0 else 1.0, 1.0, z]) * metres
+
+
+def _unit_of(arm: float) -> str:
+    if arm < 3:
+        return "m"
+    fits = [unit for unit, metres in METRES_PER_UNIT.items() if _UPPER_ARM[0] < arm * metres < _UPPER_ARM[1]]
+    if fits != ["mm"]:
+        raise InputError(
+            f"an upper arm measures {arm:.0f} in it, which is neither metres nor millimetres: if these are pixels, "
+            "save the camera-space joints instead; "
+            + ("if centimetres, read it with `unit='cm'`" if fits else "otherwise scale them to metres")
+        )
+    return "mm"
+
+
+def _require_possible(layout: Layout, positions: Numbers, metres: float) -> None:
+    for (part, (least, most)), bones in zip(_POSSIBLE.items(), _arms_and_shoulders(layout, positions), strict=True):
+        length = _median(np.linalg.norm(bones, axis=2)) * metres
+        if length < least or length > most:
+            raise InputError(
+                f"its {part} measure {100 * length:.3g} cm, which is no body's: check the unit, and which values are "
+                "which joint's"
+            )
+
+
+def _arms_and_shoulders(layout: Layout, positions: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+    """(bones, frames, 3) of the upper arms, of the forearms with the hands, and from shoulder to shoulder."""
+    shoulders, elbows, hands = (_pair(layout, positions, part) for part in ("Shoulder", "Elbow", "Hand"))
+    return elbows - shoulders, hands - elbows, np.diff(shoulders, axis=0)
 
 
 def jumps_about(layout: Layout, positions: Numbers) -> bool:
@@ -79,22 +111,32 @@ def jumps_about(layout: Layout, positions: Numbers) -> bool:
     return _median(steps) > max(arm, 4 * _median(two_apart)) or _share(steps, 4 * arm) > 0.4
 
 
-def is_plausible(layout: Layout, positions: Numbers) -> bool:
-    """Whether a sample of (frames, joints, 3), in any unit, is someone upright with a person's proportions."""
+def _neck_and_trunk(layout: Layout, positions: Numbers) -> tuple[Numbers, Numbers]:
+    shoulders, hips = (_pair(layout, positions, part).mean(axis=0) for part in ("Shoulder", "Hip"))
+    return _joint(layout, positions, "Head") - shoulders, shoulders - hips
+
+
+def has_proportions(layout: Layout, positions: Numbers) -> bool:
+    """Whether a sample of (frames, joints, 3), in any unit, has a person's proportions."""
     arm = upper_arm(layout, positions)
     if not arm > 0:
         return False
-    shoulders, elbows, hands, hips = (_pair(layout, positions, part) for part in ("Shoulder", "Elbow", "Hand", "Hip"))
-    neck, trunk = _joint(layout, positions, "Head") - shoulders.mean(axis=0), (shoulders - hips).mean(axis=0)
-    in_arms = (  # each a bone, or a pair of them, with its least and greatest length in upper arms
-        (elbows - shoulders, 0.7, 1.4),
-        (hands - elbows, 0.6, 1.9),
-        (np.diff(shoulders, axis=0), 0.7, 2.2),
-        (neck[None], 0.4, 1.8),
-    )
-    lengths = [(np.linalg.norm(bone, axis=1) / arm, least, most) for bones, least, most in in_arms for bone in bones]
-    proportioned = all(_share(np.minimum(size - least, most - size), 0) > 0.6 for size, least, most in lengths)
+    parts = (*_arms_and_shoulders(layout, positions), _neck_and_trunk(layout, positions)[0][None])
+    in_arms = ((0.7, 1.4), (0.6, 1.9), (0.7, 2.2), (0.4, 1.8))  # the least and greatest length of each part
+    for bones, (least, most) in zip(parts, in_arms, strict=True):
+        for size in np.linalg.norm(bones, axis=2) / arm:
+            if not _share(np.minimum(size - least, most - size), 0) > 0.6:
+                return False
+    return True
+
+
+def is_plausible(layout: Layout, positions: Numbers) -> bool:
+    """Whether it is also someone upright who faces the sensor."""
+    if not has_proportions(layout, positions):
+        return False
+    arm, shoulders = upper_arm(layout, positions), _pair(layout, positions, "Shoulder")
+    neck, trunk = _neck_and_trunk(layout, positions)
     upright = all(not abs(_median(part[:, 1])) < 0.7 * _median(np.linalg.norm(part, axis=1)) for part in (neck, trunk))
-    left_is_left = _median(shoulders[1, :, 0] - shoulders[0, :, 0]) > -arm / 4
+    left_is_left = _median(shoulders[1, :, 0] - shoulders[0, :, 0]) > -arm / 4 or layout is AZURE
     away = _median(shoulders[..., 2]) > -arm and _median(np.abs(np.diff(shoulders[..., 1], axis=0))) < arm / 2
-    return proportioned and upright and left_is_left and away and not _median(neck[:, 1] * trunk[:, 1]) < 0
+    return upright and left_is_left and away and not _median(neck[:, 1] * trunk[:, 1]) < 0

@@ -116,7 +116,7 @@ def _read_line_by_line(
         timed = any(cells[column][:1].isdigit() for column in text_columns)
         if line.text.lstrip().startswith(("#", "//")) or not (timed or is_data(cells)):
             continue
-        if text_columns and TOTAL.match(cells[0]):
+        if line is lines[-1] and 0 in text_columns and TOTAL.fullmatch(cells[0]):
             continue
         if len(cells) > width or not complete:
             if line is lines[-1] and not complete:  # the writer was stopped in mid-line

@@ -2,21 +2,23 @@
 
 import logging
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 
 from gestured_drivers.errors import InputError
-from gestured_drivers.files import labels, read_recording
-from gestured_drivers.files.datasets import published
-from gestured_drivers.recording import Label, Recording, gesture_name_fault
+from gestured_drivers.files import ENDINGS, labels, read_recording
+from gestured_drivers.files.datasets import Published, published
+from gestured_drivers.recording import Label, Recording, gesture_name, gesture_name_fault
+from gestured_drivers.vision import video
 
 log = logging.getLogger(__name__)
 
-_ENDINGS = {".csv", ".tsv", ".txt", ".dat", ".skel", ".json", ".jsonl"}
 _NO_RECORDING = re.compile(r"(readme|licen[cs]e|notes?|index|actionlabel|excluded_10)\..*|[.~].*|.*\.labels\.csv", re.I)
-_PERSON = re.compile(r"(?:^|[_\- ])(?:p|s|person|subject)_?(\d{1,6})(?=[_\- .])", re.I)
+# In the order of trust: `s2` is as often a session as a subject.
+_PERSON = [rf"(?:{words})[_\- ]?([0-9]{{1,6}})" for words in ("p|person|subject|participant|user", "s")]
+_GROUPING = re.compile(r"(train(ing)?|test|val(idation)?|data|clips|recordings|takes?|session|day)[_\- ]?\d*", re.I)
 _MOST_ACTIONS_A_GESTURE = 3  # a folder with more of a data set's actions is that data set, not one gesture
 
 
@@ -24,82 +26,152 @@ _MOST_ACTIONS_A_GESTURE = 3  # a folder with more of a data set's actions is tha
 class Entry:
     path: Path
     person: int | None
-    folder: str | None = None  # the gesture, or background, that its clip folder names
+    folders: tuple[str, ...] = ()  # those above it that may name its gesture, or background; one, if that is clear
+
+    @property
+    def is_video(self) -> bool:
+        """Reading one is slow, and shows its own progress."""
+        return self.path.suffix.lower() in video.SUFFIXES
+
+    def gestures(self) -> set[str]:
+        """The names that its folder or its labels file gives, without reading its frames."""
+        beside = labels.labels_path(self.path)
+        return {label.gesture for label in labels.read_labels(beside)} if beside.exists() else set(self.folders)
 
     def read(self) -> Recording:
         recording = replace(read_recording(self.path), person=self.person)
-        if self.folder is None:
+        if len(self.folders) != 1:
             return recording
-        if self.folder.lower() == labels.BACKGROUND:
+        if self.folders[0].lower() == labels.BACKGROUND:
             return replace(recording, labels=(), clip=False)
-        if fault := gesture_name_fault(self.folder):
+        if fault := gesture_name_fault(self.folders[0]):
             raise InputError(f"{self.path.parent}: {fault}")
-        return replace(recording, labels=(Label(self.folder, 0.0, recording.seconds),), clip=True)
+        return replace(recording, labels=(Label(self.folders[0], 0.0, recording.seconds),), clip=True)
+
+
+def read_recordings(
+    paths: str | PathLike[str] | Iterable[str | PathLike[str]],
+    people: str | int | Iterable[int] | None = None,
+    *,
+    labelled: bool = False,
+    on_progress: Callable[[str, int, int], None] | None = None,
+) -> list[Recording]:
+    """The recordings in files, folders and folders of clip folders, with their labels and people.
+
+    `people` is "odd", "even", or numbers. `labelled` leaves out files that have no labels.
+    """
+    named = [Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))
+    chosen = people if isinstance(people, str | int | None) else ",".join(map(str, people))
+    entries = find_recordings(named, None if chosen is None else str(chosen), labelled=labelled)
+    require_clear_folders(entries)
+    recordings, videos = [], any(entry.is_video for entry in entries)
+    for index, entry in enumerate(entries):
+        if videos:
+            log.info("Reading %s (%d of %d)", entry.path, index + 1, len(entries))
+        elif on_progress:
+            on_progress("Reading recordings", index, len(entries))
+        recordings.append(entry.read())
+    return recordings
 
 
 def find_recordings(paths: Iterable[Path], people: str | None = None, *, labelled: bool = False) -> list[Entry]:
     """Files as they are, and what folders hold. `people` is `odd`, `even`, or numbers such as `1,3,5-8`."""
-    entries = []
-    for path in paths:
+    entries, paths = [], list(paths)
+    for path in [each for each in paths if not each.name.lower().endswith(labels.SUFFIX)] or paths:  # as from take.*
         path.stat()
-        found = list(_folder(path, top=True)) if path.is_dir() else [Entry(path, _person(path))]
-        if labelled:
-            found = _only_labelled(path, found)
+        found = _once_each(_folder(path, ())) if path.is_dir() else [Entry(path, _person(path, published(path)))]
         if not found:
-            raise InputError(f"{path} holds no recordings: expected files that end in {', '.join(sorted(_ENDINGS))}")
-        entries += found
+            raise InputError(f"{path} holds no recordings: expected tables, JSON, .skel files or videos")
+        entries += _only_labelled(path, found) if labelled else found
+    if labelled:
+        entries = _once_each(entries)
     if people is not None:
         chosen = _chooser(people)
         entries = [entry for entry in entries if entry.person is not None and chosen(entry.person)]
         if not entries:
             raise InputError(
-                f"no recording is of the people {people}: a file's name gives its person, as in wave_p03.csv"
+                f"no recording is of the people {people}: a file or its folder names its person, as in wave_p03.csv"
             )
     return entries
 
 
-def _person(path: Path) -> int | None:
-    if known := published(path):
+def require_clear_folders(entries: Iterable[Entry]) -> None:
+    for entry in entries:
+        if len(entry.folders) > 1:
+            raise InputError(
+                f"{entry.path}: its gesture could be {' or '.join(entry.folders)}: call people's folders p1, p2 and "
+                "so on, or name the folders that hold the gestures' folders"
+            )
+
+
+def _person(path: Path, known: Published | None, depth: int = 0) -> int | None:
+    if known:
         return known.person
-    return int(found[1]) if (found := _PERSON.search(path.name)) else None
+    folders = path.absolute().parts[-1 - max(depth + 1, 2) : -1][::-1]
+    for pattern in _PERSON:
+        found = [re.fullmatch(pattern, folder, re.I) for folder in folders]
+        found.append(re.search(rf"(?:^|[_\- ]){pattern}(?=[_\- .])", path.name, re.I))
+        if first := next(filter(None, found), None):
+            return int(first[1])
+    return None
 
 
-def _folder(folder: Path, top: bool) -> Iterator[Entry]:
+def _folder(folder: Path, names: tuple[str, ...]) -> Iterator[Entry]:
+    """`names` lead from the folder that the user named down to this one."""
     children = sorted(child for child in folder.iterdir() if not _NO_RECORDING.fullmatch(child.name))
-    files = {child: published(child) for child in children if child.suffix.lower() in _ENDINGS and child.is_file()}
-    name = unicodedata.normalize("NFC", folder.absolute().name)
+    files = {child: published(child) for child in children if child.suffix.lower() in ENDINGS and child.is_file()}
     actions = {known.action for known in files.values() if known}
+    top = folder.absolute().parts[-1 - len(names)]
+    background = labels.BACKGROUND in (name.lower() for name in (top, *names))
     for path, known in files.items():
         if known and not known.usable:
             continue
-        own_clip = not known or (
-            ("skeleton3D" in path.name or "realworld" in path.name) and len(actions) <= _MOST_ACTIONS_A_GESTURE
-        )
-        named = name.lower() == labels.BACKGROUND or (own_clip and not top)
-        yield Entry(path, _person(path), name if named and not labels.labels_path(path).exists() else None)
+        own_clip = not known or (known.clip and len(actions) <= _MOST_ACTIONS_A_GESTURE)
+        gestures = (labels.BACKGROUND,) if background else _gesture_folders(names) if own_clip else ()
+        yield Entry(path, _person(path, known, len(names)), () if labels.labels_path(path).exists() else gestures)
     for child in children:
         if (
             child.is_dir()
             and child.name != "__MACOSX"
             and child.resolve() not in (folder.resolve(), *folder.resolve().parents)
         ):
-            yield from _folder(child, top=False)
+            yield from _folder(child, (*names, gesture_name(child.name)))
+
+
+def _gesture_folders(names: Sequence[str]) -> tuple[str, ...]:
+    names = [name for name in names if not any(re.fullmatch(pattern, name, re.I) for pattern in _PERSON)]
+    return tuple(dict.fromkeys([name for name in names if not _GROUPING.fullmatch(name)] or names[-1:]))
+
+
+def _once_each(entries: Iterable[Entry]) -> list[Entry]:
+    """take.csv beside take.skel is one recording, and would otherwise be cross-validated against itself."""
+    copies: dict[Path, list[Entry]] = {}
+    for entry in entries:
+        copies.setdefault(entry.path.parent.resolve() / entry.path.stem, []).append(entry)
+    rank = {ending: index for index, ending in enumerate(ENDINGS)}
+    kept = [min(each, key=lambda entry: rank.get(entry.path.suffix.lower(), len(rank))) for each in copies.values()]
+    pairs = zip(kept, copies.values(), strict=True)
+    if spare := [(each.path, own.path) for own, found in pairs for each in found if each.path.name != own.path.name]:
+        log.warning("Leaving out %d as copies, such as %s beside %s", len(spare), spare[0][0], spare[0][1].name)
+    return kept
 
 
 def _only_labelled(path: Path, entries: list[Entry]) -> list[Entry]:
-    bare = [
-        entry.path
-        for entry in entries
-        if not (entry.folder or published(entry.path) or labels.labels_path(entry.path).exists())
-    ]
-    if bare and len(bare) == len(entries):
+    require_clear_folders(entries)
+    kept, bare = [], []
+    for entry in entries:
+        if entry.folders or published(entry.path) or labels.labels_path(entry.path).exists():
+            kept.append(entry)
+        else:
+            bare.append(entry.path)
+    if not kept:
         raise InputError(
             f"{bare[0]} has no labels: add {labels.labels_path(bare[0]).name} with the columns gesture,start,end, "
             "or name a folder that has a folder of clips for each gesture"
         )
     if bare:
         log.warning("%s: leaving out %d without labels, such as %s", path, len(bare), bare[0].name)
-    return [entry for entry in entries if entry.path not in set(bare)]
+    return kept
 
 
 def _chooser(people: str) -> Callable[[int], bool]:
@@ -107,5 +179,5 @@ def _chooser(people: str) -> Callable[[int], bool]:
         return lambda person: person % 2 == (people.lower() == "odd")
     spans = [re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", part.strip()) for part in people.split(",")]
     if not all(spans):
-        raise InputError(f"{people!r} names no people: give odd, even, or numbers such as 1,3,5-8")
+        raise InputError(f"`people` is {people!r}: give odd, even, or numbers such as 1,3,5-8")
     return lambda person: any(span and int(span[1]) <= person <= int(span[2] or span[1]) for span in spans)

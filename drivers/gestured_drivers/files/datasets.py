@@ -1,4 +1,4 @@
-"""Readers for the published data sets, which are known by the names of their files."""
+"""Readers for the published data sets, which are known by the names and the first rows of their files."""
 
 import re
 import warnings
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gestured_drivers.errors import InputError
+from gestured_drivers.files.cells import MAX_LINE
 from gestured_drivers.recording import Label, Recording
 from gestured_drivers.skeleton import INFERRED, KINECT1, NITE, TRACKED, Floats, Layout
 
@@ -55,20 +56,31 @@ class Published:
 
     person: int
     action: str  # as the name gives it, or empty
+    clip: bool  # it holds one performance
     usable: bool  # False: a folder's listing leaves it out
     read: Callable[[], Recording]
 
 
 def published(path: Path) -> Published | None:
-    """What `path` is, if its name is one that a data set uses."""
-    for pattern, reader in _READERS:
-        if name := re.fullmatch(pattern, path.name):
+    """What `path` is, if it has the name and the rows of a data set's file."""
+    for pattern, reader, width in _READERS:
+        if (name := re.fullmatch(pattern, path.name)) and _has_rows_of(path, width):
             action = name.groupdict().get("action", "")
             left_out = (reader is _action3d and path.name[:11] in ACTION3D_UNUSABLE) or (
                 reader is _daily_activity and int(action) in DAILY_GESTURES
             )
-            return Published(int(name["person"]), action, not left_out, partial(_read, reader, path, name))
+            clip = reader in (_kard, _action3d)
+            return Published(int(name["person"]), action, clip, not left_out, partial(_read, reader, path, name))
     return None
+
+
+def _has_rows_of(path: Path, width: int) -> bool:
+    """A table that was converted under the same name has other rows. Only PRECOG has a header, of joints alone."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        first, second = (file.readline(MAX_LINE).replace(";", " ").split() for _ in range(2))
+    if any(re.search("[_.][xyz]$", cell, re.I) for cell in first):
+        return False
+    return not first or width in (len(first), len(second))
 
 
 def _read(reader: Callable[[Path, re.Match[str]], Recording], path: Path, name: re.Match[str]) -> Recording:
@@ -77,7 +89,7 @@ def _read(reader: Callable[[Path, re.Match[str]], Recording], path: Path, name: 
     except (ValueError, IndexError, KeyError, OverflowError) as error:
         data_set = reader.__name__.strip("_").replace("_", " ")
         raise InputError(
-            f"it is named like a file of the {data_set} data set but does not read as one ({error}): "
+            f"it begins like a file of the {data_set} data set but does not read as one ({error}): "
             "restore it, or rename it"
         ) from error
 
@@ -194,11 +206,11 @@ def _msrc12_spans(path: Path, points: list[int], first_seen: int) -> NDArray[np.
 
 
 _CLIP = r"a(?P<action>\d\d)_s(?P<person>\d\d)_e\d\d_"
-_READERS = (
-    (r"P\d_\d_(?P<action>\d+)A?_p(?P<person>\d+)\.csv", _msrc12),
-    (r"Seq\d+_(?P<person>\d+)\.csv", _precog),
-    (r"joints_(?P<take>s(?P<person>\d\d)_e\d\d)\.txt", _utkinect),
-    (_CLIP + r"realworld\.txt", _kard),
-    (_CLIP + r"skeleton3D\.txt", _action3d),
-    (_CLIP + r"skeleton_proj\.txt", _daily_activity),
+_READERS = (  # a name, its reader, and the numbers on a line
+    (r"P\d_\d_(?P<action>\d+)A?_p(?P<person>\d+)\.csv", _msrc12, 81),
+    (r"Seq\d+_(?P<person>\d+)\.csv", _precog, 61),
+    (r"joints_(?P<take>s(?P<person>\d\d)_e\d\d)\.txt", _utkinect, 61),
+    (_CLIP + r"realworld\.txt", _kard, 3),
+    (_CLIP + r"skeleton3D\.txt", _action3d, 4),
+    (_CLIP + r"skeleton_proj\.txt", _daily_activity, 5),
 )

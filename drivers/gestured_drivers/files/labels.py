@@ -1,15 +1,21 @@
 """Labels files: `NAME.labels.csv` beside `NAME.<ext>`."""
 
+import csv
+import io
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from gestured_drivers.errors import InputError
 from gestured_drivers.files.cells import MAX_TITLE_LINES, SEPARATORS, TOTAL, Line, lines_of, number, split
 from gestured_drivers.files.saving import replacing
 from gestured_drivers.files.times import clock_seconds
-from gestured_drivers.recording import Label, gesture_name_fault
+from gestured_drivers.recording import Label, label_fault
+from gestured_drivers.skeleton import Seconds
 
 BACKGROUND = "background"  # as a label or a folder's name: no gesture
 SUFFIX = ".labels.csv"
@@ -20,8 +26,22 @@ _COLUMNS = {
     "point": "(action)?point",
     "body": "body(id)?",
 }
+_TIMES = ("start", "end", "point")
 _UNIT = "(time)?(in)?(?P<unit>s|secs?|seconds|ms|milliseconds)?"
-_GRACE = 1.0  # seconds by which a label may overshoot its recording
+_ONLY_A_UNIT = re.compile(r"\W*(m?s|secs?|seconds)?\W*")  # as in a row below the header
+_DECIMALS = 6  # of a second, as in tables
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: Line
+    separator: str
+    width: int
+    columns: dict[str, int]  # of each field of a label that the file has
+    units: dict[str, float]  # seconds
+
+    def cell(self, cells: Sequence[str], field: str) -> str:
+        return cells[self.columns[field]] if self.columns.get(field, len(cells)) < len(cells) else ""
 
 
 def labels_path(recording: Path) -> Path:
@@ -30,96 +50,156 @@ def labels_path(recording: Path) -> Path:
 
 def read_labels(path: Path, seconds: float = math.inf) -> tuple[Label, ...]:
     """In the order of time. `seconds` is the recording's length, which they have to fit."""
+    return tuple(sorted(_read(path, seconds)[1].values(), key=lambda label: label.start))
+
+
+def _read(path: Path, seconds: float) -> tuple[_Header, dict[int, Label], int | None]:
+    """With each label by the number of its line, and the line of a spreadsheet's total."""
     try:
         lines = list(lines_of(path))
-        first, separator, columns = _header(lines[:MAX_TITLE_LINES])
-        rows = (
-            line
-            for line in lines[first:]
-            if line.text != lines[first - 1].text and not line.text.lstrip().startswith("#")
-        )
-        labels = [_label(line, separator, columns, seconds) for line in _without_margins(list(rows), separator)]
+        header = _header(lines[:MAX_TITLE_LINES])
+        below = (line for line in lines if line.number > header.line.number and line.text != header.line.text)
+        rows = {line.number: split(line.text, header.separator) for line in below if line.text.lstrip()[:1] != "#"}
+        if rows and all(map(_ONLY_A_UNIT.fullmatch, rows[min(rows)])):
+            del rows[min(rows)]
+        total = max(rows) if rows and _is_total(list(rows.values()), header) else None
+        labels = {at: _label(at, cells, header, seconds) for at, cells in rows.items() if at != total}
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return tuple(
-        sorted((label for label in labels if label.gesture.lower() != BACKGROUND), key=lambda label: label.start)
-    )
+    return header, {at: label for at, label in labels.items() if label.gesture.lower() != BACKGROUND}, total
 
 
-def _without_margins(rows: list[Line], separator: str) -> list[Line]:
-    """A row of units below the header, and one of totals at the end, are no labels."""
-    first = bool(rows) and all(
-        re.fullmatch(r"\W*(m?s|secs?|seconds)?\W*", cell) for cell in split(rows[0].text, separator)
-    )
-    last = bool(rows) and any(map(TOTAL.fullmatch, split(rows[-1].text, separator)[:1]))
-    return rows[first : len(rows) - last]
-
-
-def _header(lines: list[Line]) -> tuple[int, str, dict[str, tuple[int, float]]]:
-    """The first line of labels, the separator, and each column's index and seconds per unit."""
-    for index, line in enumerate(lines):
+def _header(lines: list[Line]) -> _Header:
+    for line in lines:
         for separator in SEPARATORS:
             names = [re.sub(r"[\W_]", "", cell.lower()) for cell in split(line.text, separator)]
-            columns = {}
+            columns, units = {}, {}
             for field, spelt in _COLUMNS.items():
                 for column, name in reversed(list(enumerate(names))):
                     if (found := re.fullmatch(f"({spelt}){_UNIT}", name)) and (field not in names or name == field):
-                        columns[field] = column, 1e-3 if (found["unit"] or "").startswith("m") else 1.0
+                        columns[field], units[field] = column, 1e-3 if (found["unit"] or "").startswith("m") else 1.0
             if {"gesture", "start", "end"} <= set(columns):
-                return index + 1, separator, {**columns, "": (len(names), 0.0)}
-    raise InputError(
-        "it has no header: save it as UTF-8 CSV with the first line gesture,start,end and optionally ,point"
-    )
+                return _Header(line, separator, len(names), columns, units)
+    raise InputError("its columns are not recognised: save it as UTF-8 CSV with the first line gesture,start,end")
 
 
-def _label(line: Line, separator: str, columns: dict[str, tuple[int, float]], seconds: float) -> Label:
-    cells = split(line.text, separator)
-    if len(cells) > (width := columns[""][0]):
-        raise InputError(f"line {line.number} has {len(cells)} cells for {width} columns: write times like 1.5")
-    cells += [""] * width
+def _is_total(rows: list[list[str]], header: _Header) -> bool:
+    """Whether the last row is a spreadsheet's. A gesture may be called `sum` too, but it has times of its own."""
+    if not (rows[-1] and TOTAL.fullmatch(name := rows[-1][0])):
+        return False
+    times = np.array([[_seconds(header.cell(cells, field), 1.0) for field in _TIMES[:2]] for cells in rows], float)
+    if np.isnan(times[-1]).any() or header.columns["gesture"] != 0:
+        return bool(np.isnan(times[-1]).any()) or not header.cell(rows[-1], "gesture")
+    total = times[:-1].sum(axis=0) / (max(len(rows) - 1, 1) if name.lower() in ("mean", "average") else 1)
+    return not name.islower() and bool(np.allclose(times[-1], total, atol=0.01))
+
+
+def _seconds(cell: str, unit: float) -> float | None:
+    """NaN for an empty cell; None for one that holds no time."""
+    value = number(cell.removesuffix("s").strip())
+    return clock_seconds(cell) if value is None else value * unit
+
+
+def _label(line: int, cells: list[str], header: _Header, seconds: float) -> Label:
+    if len(cells) > header.width:
+        raise InputError(f"line {line} has {len(cells)} cells for {header.width} columns: write times like 1.5")
 
     def moment(field: str) -> float:
-        column, unit = columns.get(field, (width, 1.0))
-        if unit != 1 and re.fullmatch(r"\d{1,3}[.,]\d{3}", cells[column]):
-            raise InputError(
-                f"line {line.number} has {cells[column]} ms, which may be thousands: leave out the separator"
-            )
-        value = number(cells[column].removesuffix("s").strip())
-        value = clock_seconds(cells[column]) if value is None else value * unit
+        cell, unit = header.cell(cells, field), header.units.get(field, 1.0)
+        if unit != 1 and re.fullmatch(r"\d{1,3}[.,]\d{3}", cell):
+            raise InputError(f"line {line} has {cell} ms, which may be thousands: leave out the separator")
+        value = _seconds(cell, unit)
         if value is None or math.isinf(value) or (math.isnan(value) and field != "point"):
-            raise InputError(f"line {line.number} has {cells[column][:40]!r} as its {field}: give seconds, like 1.5")
+            raise InputError(f"line {line} has {cell[:40]!r} as its {field}: give seconds, like 1.5")
         return value
 
-    body = cells[columns.get("body", (width, 0))[0]].removesuffix(".0")
-    if not re.fullmatch("[0-9]{0,9}", body):
-        raise InputError(f"line {line.number} has {body[:40]!r} as its body: give an id that gestured info lists")
-    start, end, point = moment("start"), moment("end"), moment("point")
+    body = number(cell := header.cell(cells, "body"))
+    if body is None or not (math.isnan(body) or (body.is_integer() and 0 <= body < 2**31)):
+        raise InputError(f"line {line} has {cell[:40]!r} as its body: give an id that gestured info lists")
+    start, end, point = map(moment, _TIMES)
     label = Label(
-        cells[columns["gesture"][0]], start, end, None if math.isnan(point) else point, int(body) if body else None
+        header.cell(cells, "gesture"),
+        start,
+        end,
+        None if math.isnan(point) else point,
+        None if math.isnan(body) else int(body),
     )
     if fault := label_fault(label, seconds):
-        raise InputError(f"line {line.number}: {fault}")
+        raise InputError(f"line {line}: {fault}")
     return label
 
 
-def label_fault(label: Label, seconds: float) -> str | None:
-    """Why a recording of this length cannot have this label, or None if it can."""
-    if "\ufffd" in label.gesture:
-        return "the name is not UTF-8 text: save the file as UTF-8"
-    if label.end < label.start:
-        return f"it ends at {label.end:g}, before it starts at {label.start:g}: swap them"
-    if not all(-_GRACE <= moment <= seconds + _GRACE for moment in (label.start, label.point or 0)):
-        return f"it lies outside the recording's {seconds:.1f} s: give seconds from the first frame"
-    return gesture_name_fault(label.gesture)
+def retimed(labels: Iterable[Label], old: Seconds, new: Seconds) -> tuple[Label, ...]:
+    """The labels of the same frames, after those have had their times changed."""
+    if not len(old) or not len(new):
+        return tuple(labels)
+    if len(old) != len(new):  # rows were grouped into frames otherwise
+        old, new = old[[0, -1]], new[[0, -1]]
+    rising = np.maximum.accumulate(old)
+
+    def moved(time: float) -> float:
+        return round(float(np.interp(time, rising, new)), _DECIMALS)
+
+    return tuple(
+        replace(each, start=moved(each.start), end=moved(each.end), point=each.point and moved(each.point))
+        for each in labels
+    )
 
 
 def write_labels(path: Path, labels: Iterable[Label]) -> None:
-    labels = sorted(labels, key=lambda label: label.start)
-    bodies = any(label.body is not None for label in labels)
-    rows = ["gesture,start,end,point" + ",body" * bodies]
-    for label in labels:
-        times = ("" if moment is None else str(round(moment, 6)) for moment in (label.start, label.end, label.point))
-        body = ["" if label.body is None else str(label.body)] * bodies
-        rows.append(",".join([label.gesture, *times, *body]))  # a gesture's name holds nothing that needs quoting
+    line = Line(1, "gesture,start,end,point")
+    _write(path, [line.text + "\n"], _header([line]), {}, labels)
+
+
+def update_labels(path: Path, labels: Iterable[Label]) -> None:
+    """As `write_labels`, but keeps what a person has added to the file: comments, other columns, background rows."""
+    if not path.exists():
+        write_labels(path, labels)
+        return
+    header, old, total = _read(path, math.inf)
+    with path.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
+        lines = [text for at, text in enumerate(file, 1) if at != total]  # once stale, it would read as a label
+    _write(path, lines, header, old, labels)
+
+
+def _write(path: Path, lines: list[str], header: _Header, old: dict[int, Label], labels: Iterable[Label]) -> None:
+    """`old` has the labels that are in `lines`. A changed label takes the row of the one that it overlaps most."""
+    ending = "\r\n" if lines[0].endswith("\r\n") else "\n"
+    rows = {at: text.rstrip("\r\n") for at, text in enumerate(lines, 1)}
+    end = max(old, default=header.line.number)  # new rows go here, above any closing comment
+    unclaimed, new = {label: at for at, label in old.items()}, []
+    for label in sorted(labels, key=lambda label: label.start):
+        if label in unclaimed:
+            del old[unclaimed.pop(label)]
+        else:
+            new.append(label)
+    for field in ("point", "body"):
+        if field not in header.columns and any(getattr(label, field) is not None for label in new):
+            rows[header.line.number] = rows[header.line.number].rstrip(header.separator) + header.separator + field
+            header = replace(header, width=header.width + 1, columns=header.columns | {field: header.width})
+    added = []
+    for label in new:
+        overlaps = {at: min(label.end, each.end) - max(label.start, each.start) for at, each in old.items()}
+        at = max(overlaps, key=overlaps.__getitem__, default=0)
+        if overlaps.get(at, -1) >= 0:
+            del old[at]
+            rows[at] = _row(label, split(rows[at], header.separator), header)
+        else:
+            added.append(_row(label, [], header))
+    kept = [(at, text) for at, text in rows.items() if at not in old]
+    texts = [*(text for at, text in kept if at <= end), *added, *(text for at, text in kept if at > end)]
     with replacing(path) as file:
-        file.write("".join(row + "\n" for row in rows).encode())
+        file.write("".join(text + ending for text in texts).encode(errors="surrogateescape"))
+
+
+def _row(label: Label, cells: list[str], header: _Header) -> str:
+    cells = cells + [""] * (header.width - len(cells))
+    for field, column in header.columns.items():
+        value = getattr(label, field)
+        if field in _TIMES and value is not None:
+            unit = header.units.get(field, 1.0)
+            value = round(float(value), _DECIMALS) if unit == 1 else round(value / unit)
+        cells[column] = "" if value is None else str(value)
+    text = io.StringIO()
+    csv.writer(text, delimiter=header.separator, lineterminator="").writerow(cells)
+    return text.getvalue()

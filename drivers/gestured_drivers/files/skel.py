@@ -66,11 +66,11 @@ def write_skel(file: BinaryIO, recording: Recording) -> None:
 def read_skel(path: Path) -> Iterator[Recording]:
     parts: list[Recording] = []
     frames, layout = 0, None
-    for payload in _payloads(path):
-        parts.append(_decoded(payload))
-        if parts[-1].layout is not (layout := layout or parts[-1].layout):
+    for chunk in _chunks(path):
+        parts.append(chunk)
+        if chunk.layout is not (layout := layout or chunk.layout):
             raise InputError("its layout changes partway: record each sensor to a file of its own")
-        frames += len(parts[-1])
+        frames += len(chunk)
         if frames >= _PART:
             yield joined(parts)
             parts, frames = [], 0
@@ -78,8 +78,8 @@ def read_skel(path: Path) -> Iterator[Recording]:
         yield joined(parts or [Recording(KINECT2, np.zeros(0), ())])
 
 
-def _payloads(path: Path) -> Iterator[bytes]:
-    size = path.stat().st_size
+def _chunks(path: Path) -> Iterator[Recording]:
+    size, reached = path.stat().st_size, 0.0
     with path.open("rb") as file:
         opening = file.read(len(OPENING))
         if not OPENING.startswith(opening):
@@ -87,7 +87,7 @@ def _payloads(path: Path) -> Iterator[bytes]:
             raise InputError(
                 "a newer gestured wrote it: upgrade"
                 if newer
-                else "this is no .skel recording: give it its proper ending"
+                else "it does not begin as a .skel recording does: give it its proper ending, or restore it"
             )
         while head := file.read(_CHUNK_HEAD.size):
             at = file.tell() - len(head)
@@ -95,13 +95,27 @@ def _payloads(path: Path) -> Iterator[bytes]:
             sound = length_check == _length_check(length)
             payload = file.read(min(length, size)) if sound else b""
             if sound and length and zlib.crc32(payload) == check:
-                yield payload
-            elif any(block.strip(b"\0") for block in iter(lambda: file.read(1 << 20), b"")):
-                raise InputError(
-                    f"it is damaged at byte {at:,}: restore it, or keep what comes before with `head -c {at}`"
-                )
-            else:  # nothing follows, or only the zeros that a power cut leaves
-                log.warning("%s was cut off while it was written; its last moment is missing", path)
+                yield (chunk := _decoded(payload))
+                reached = float(chunk.times.max(initial=reached))
+            elif _was_cut_off(payload, length, file):
+                lost = f"its last {size - at:,} bytes, from {reached:.1f} s on, are left out"
+                log.warning("%s ends in an unfinished chunk, so %s", path, lost)
+            else:
+                keep = f", or keep its first {reached:.1f} s by cutting it to {at} bytes" if reached else ""
+                raise InputError(f"it is damaged in the chunk at byte {at:,} of {size:,}: restore it{keep}")
+
+
+def _was_cut_off(payload: bytes, length: int, rest: BinaryIO) -> bool:
+    """A crash leaves a chunk short, and a power cut may fill it up with zeros. Anything else is damage."""
+    if any(block.strip(b"\0") for block in iter(lambda: rest.read(1 << 20), b"")):
+        return False
+    if len(payload) < length or not length:
+        return True
+    try:  # a whole chunk may well end in zeros, but one that is filled up with them has lost its structure
+        msgspec.msgpack.decode(payload, type=_Chunk)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return payload.endswith(b"\0")
+    return False
 
 
 def _decoded(payload: bytes) -> Recording:

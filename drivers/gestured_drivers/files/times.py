@@ -1,5 +1,6 @@
 """Time as people write it: numbers in some unit, clock times and durations."""
 
+import logging
 import math
 import re
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from gestured_drivers.files.cells import number
 from gestured_drivers.files.hints import SECONDS_PER_UNIT
 from gestured_drivers.skeleton import Seconds
 
+log = logging.getLogger(__name__)
+
 _CLOCK = re.compile(
     r"(?:(?P<days>\d{1,5}) days?,? +)?(?<![\d:])(?:(?P<hours>\d{1,4}):)?(?P<minutes>\d{1,4}):(?P<seconds>\d\d?)"
     r"(?:[.,:](?P<fraction>\d{1,12}))?(?!\d)\s*(?P<half>[ap]\.?m)?",
@@ -18,6 +21,10 @@ _CLOCK = re.compile(
 )
 _ISO_DURATION = re.compile(r"P(?:(\d{1,5})D)?T(?:(\d{1,5})H)?(?:(\d{1,5})M)?(?:(\d{1,9}(?:\.\d+)?)S)?")
 _DAY = 86400.0
+_WILD = 1.0  # seconds from two neighbours that are no further apart than this themselves
+_WILD_AT_AN_END = 3600.0  # seconds; with one neighbour only, less could be a true pause
+_COARSEST = 0.15  # seconds; times that are rounded further than this lose too many frames
+_MOST_REPEATS = 16  # frames with one time, from a logger that polls faster than its sensor delivers
 # The step between frames, in each unit, that makes it the only reading. Microseconds and ticks are only a
 # factor of ten apart, so they get the narrow range of 7 to 70 frames a second.
 _STEPS = {
@@ -55,11 +62,39 @@ def unit_of(values: Seconds) -> str | None:
     return next((unit for unit, (least, most) in _STEPS.items() if least <= step < most), None if step else "s")
 
 
+def require_distinct(times: Seconds) -> None:
+    """Refuses frames whose times have been rounded together, as a spreadsheet does to large numbers."""
+    distinct = len(np.unique(times))
+    coarse = not 0 < usual_step(times) <= _COARSEST
+    if len(times) > distinct * (2 if coarse else _MOST_REPEATS):
+        raise InputError(
+            f"its time column tells only {distinct} of {len(times)} frames apart: put each frame's time in it with all "
+            "its digits, or give the frame rate with `fps=30`"
+        )
+
+
+def _without_wild(values: Seconds, unit: float) -> Seconds:
+    """A single time that is far from its neighbours is put between them. `unit` is in seconds."""
+    firsts = np.flatnonzero(np.diff(values, prepend=np.nan))  # the bodies of a frame share a time
+    if len(firsts) < 4:
+        return values
+    times = values[firsts]
+    before, after, tamed = times[:-2], times[2:], times.copy()
+    close, middle = (after >= before) & (after - before <= _WILD / unit), (before + after) / 2
+    tamed[1:-1] = np.where(close & (np.abs(times[1:-1] - middle) > 2 * _WILD / unit), middle, times[1:-1])
+    for end, near, far in ((0, 1, 2), (-1, -2, -3)):
+        step = tamed[near] - tamed[far]
+        if abs(tamed[end] - tamed[near]) > _WILD_AT_AN_END / unit and abs(step) < _WILD / unit:
+            tamed[end] = tamed[near] + np.sign(step) * usual_step(times)
+    return np.repeat(tamed, np.diff(firsts, append=len(values)))
+
+
 class TimeColumn:
     """Reads a column part by part, as seconds since its first value."""
 
-    def __init__(self, unit: str | None) -> None:
+    def __init__(self, unit: str | None, place: str = "line") -> None:
         self._unit = unit
+        self._place = place  # what the numbers in messages count
         self._first: float | None = None
         self._latest = 0.0
 
@@ -74,25 +109,21 @@ class TimeColumn:
             values = np.array([math.nan if (value := read(cell)) is None else value for cell in cells])
         if len(bad := np.flatnonzero(~(np.abs(values) < 1e20))):
             raise InputError(
-                f"line {lines[bad[0]]} has {cells[bad[0]][:40]!r} for its time: "
-                "give a number or a clock time like those above it, or delete the line"
+                f"{self._place} {lines[bad[0]]} has {cells[bad[0]][:40]!r} for its time: "
+                "give a number or a clock time like those above it, or delete it"
             )
         if clock:
             self._unit = self._unit if self._first is not None else "s"
             values = self._past_midnight(values, _DAY if cells[0].count(":") > 1 else 3600.0)
-        return self.from_numbers(values)
-
-    def from_numbers(self, values: Seconds) -> Seconds:
-        if self._first is None:
-            self._first = float(values[0])
-            self._unit = self._unit or unit_of(values)
-            coarse = self._unit and usual_step(values) * SECONDS_PER_UNIT[self._unit] > 0.9
-            if self._unit is None or (coarse and len(np.unique(values)) < len(values) / 8):
-                raise InputError(
-                    f"its times go up by {usual_step(values):g}, which tells no frame rate: "
-                    "run gestured convert with --fps or --time-unit"
-                )
-        return np.multiply(values - self._first, SECONDS_PER_UNIT[self._unit or "s"])
+        if not (unit := self._unit or unit_of(values)):
+            fix = "`fps=30`" if len(np.unique(values)) < len(values) / 2 else "`fps=30`, or their unit with `time_unit`"
+            raise InputError(f"its times go up by {usual_step(values):g}, in no clear unit: give the rate with {fix}")
+        self._unit, tamed = unit, _without_wild(values, SECONDS_PER_UNIT[unit])
+        if len(wild := np.flatnonzero(tamed != values)):
+            place, cell = f"{self._place} {lines[wild[0]]}", cells[wild[0]][:40]
+            log.warning("The time %s at %s is far from its neighbours, so that frame is put beside them", cell, place)
+        self._first = float(tamed[0]) if self._first is None else self._first
+        return np.multiply(tamed - self._first, SECONDS_PER_UNIT[unit])
 
     def _past_midnight(self, values: Seconds, period: float) -> Seconds:
         previous = values[0] if self._first is None else self._latest

@@ -7,6 +7,8 @@ from gestured_drivers.driver import DriverStatus, EndOfStream
 from gestured_drivers.errors import InputError
 from gestured_drivers.skeleton import Frame
 
+_LONGEST_WAIT = 5.0  # seconds between two frames; more is a pause in the recording, or a wrong time
+
 
 class Paced:
     """A driver that never drops a frame. Its clock starts at the first read."""
@@ -27,7 +29,8 @@ class Paced:
             raise EndOfStream
         now = time.monotonic()
         # Deadlines add up, so lateness does not; but a long stall, such as a suspend, is not made up for.
-        due = now if self._due is None else self._due + max(frame.time - self._time, 0) / self._speed
+        wait = min(max(frame.time - self._time, 0), _LONGEST_WAIT) / self._speed
+        due = now if self._due is None else self._due + wait
         if due > now:
             time.sleep(min(due - now, timeout))
             if due - now > timeout:

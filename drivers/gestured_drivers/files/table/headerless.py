@@ -1,23 +1,26 @@
 """Works out the columns of a table that has no header, by trying which reading makes a body."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from gestured_drivers.errors import InputError
-from gestured_drivers.files.anatomy import Numbers, is_plausible
+from gestured_drivers.files.anatomy import Numbers, has_proportions, is_plausible
 from gestured_drivers.files.cells import SEPARATORS, Line, is_data, number, split
-from gestured_drivers.files.header import Columns, JointColumns, mentions_joints
 from gestured_drivers.files.hints import Hints
+from gestured_drivers.files.table.header import Columns, JointColumns
 from gestured_drivers.files.times import clock_seconds, unit_of, usual_step
 from gestured_drivers.skeleton import KINECT1, KINECT2, LAYOUTS, NITE, Layout
 
 _MOST_OTHER_COLUMNS = 8  # beside the joints: time, label and so on
 _MOST_JOINT_COLUMNS = 12  # position, state, orientation and pixels
 _SAMPLE = 600  # lines
-_SETTLE = "add a header (time,Head_x,...), or run gestured convert with --layout, --first-column and --joint-columns"
+_FEWEST_TO_RISE = 10  # rows; in fewer, any column may rise by chance
+_ADD_A_HEADER = "save it as a table with one row a frame and the header time,Head_x,Head_y,Head_z,ShoulderLeft_x,..."
+_UNRECOGNISED = f"gestured cannot tell which of its values belong to which joint: {_ADD_A_HEADER}"
 
 
 class _Reading(NamedTuple):
@@ -25,6 +28,9 @@ class _Reading(NamedTuple):
     first: int  # the column of the first joint's x
     stride: int  # columns from one joint to the next
     lines_a_frame: int
+
+    def __str__(self) -> str:
+        return f"`layout={self.layout.name!r}, first_column={self.first + 1}, joint_columns={self.stride}`"
 
     @property
     def coordinates(self) -> list[int]:
@@ -39,11 +45,7 @@ def guess_columns(lines: Sequence[Line], hints: Hints) -> tuple[int, Columns]:
     separator = max(SEPARATORS, key=lambda each: sum(_numbers_in(line, each) for line in probes))
     start = next((index for index, line in enumerate(lines) if _numbers_in(line, separator) >= 3), None)
     if start is None:
-        raise InputError(
-            "it holds no skeletons: expected a header such as time,Head_x,Head_y,Head_z,... and rows of numbers"
-        )
-    if any(map(mentions_joints, lines[:start])) and hints.layout is None:
-        raise InputError("its header names joints, but not each one's x, y and z: spell the columns like HandRight_x")
+        raise InputError(_UNRECOGNISED)
     rows = [split(line.text, separator) for line in lines[start:]]
     width = Counter(map(len, rows)).most_common(1)[0][0]
     start += next(index for index, row in enumerate(rows) if len(row) == width)
@@ -52,15 +54,16 @@ def guess_columns(lines: Sequence[Line], hints: Hints) -> tuple[int, Columns]:
     values = np.array([[_value(cell) for cell in row] for row in rows[occupied : occupied + _SAMPLE]])
 
     readings = list(_readings(width, hints))
-    if len(readings) != 1 or None in (hints.layout, hints.first_column):
-        readings = [reading for reading in readings if is_plausible(reading.layout, _positions(values, reading))]
+    # A reading that the user has spelt out may be of someone who lies down or faces away, but it is of a person.
+    forced = len(readings) == 1 and None not in (hints.layout, hints.first_column)
+    makes_a_body = has_proportions if forced else is_plausible
+    readings = [reading for reading in readings if makes_a_body(reading.layout, _positions(values, reading))]
+    if not readings and (hints.layout or hints.first_column or hints.joint_columns):
+        raise InputError(f"read as you describe it, its values do not have a body's proportions: {_ADD_A_HEADER}")
     if not readings:
-        raise InputError(
-            f"it has no header, and no known order of joints makes a body of its {width} columns: {_SETTLE}"
-        )
+        raise InputError(_UNRECOGNISED)
     if len(readings) > 1:
-        ways = " or ".join(f"{each.layout.name} from column {each.first + 1}" for each in readings[:3])
-        raise InputError(f"it has no header, and could be read as {ways}: {_SETTLE}")
+        raise InputError(f"it can be read in more than one way: choose {' or '.join(map(str, readings[:3]))}")
     return start, _columns(readings[0], values, separator, width)
 
 
@@ -77,7 +80,7 @@ def _readings(width: int, hints: Hints) -> Iterator[_Reading]:
     for layout in [LAYOUTS[hints.layout]] if hints.layout else (KINECT1, KINECT2, NITE):
         joints = len(layout.joints)
         shapes = [(width, joints)] if width <= _MOST_JOINT_COLUMNS else []
-        shapes += [(stride, 1) for stride in range(3, _MOST_JOINT_COLUMNS + 1)]
+        shapes += [(stride, 1) for stride in range(3, (hints.joint_columns or _MOST_JOINT_COLUMNS) + 1)]
         for stride, lines in shapes:
             spare = width * lines - (joints - 1) * stride - 3
             tidy = width * lines - joints * stride <= _MOST_OTHER_COLUMNS or hints.first_column
@@ -105,13 +108,29 @@ def _columns(reading: _Reading, values: Numbers, separator: str, width: int) -> 
         if columns[0] >= 0 and columns[-1] < frames.shape[1]
         if np.isin(frames[:, columns], (0, 1, 2)).all() and (frames[:, columns] == 2).any()
     ]
-    others = [column for column in range(width) if not xs[0] <= column <= xs[-1] + 2]
-    rising = [column for column in others if _rises(frames[:, column])]
-    time = next((column for column in rising if unit_of(frames[:, column])), None)
-    if time is None and any(usual_step(frames[:, column]) != 1 for column in rising):
-        time = rising[0]  # reading it says what is unclear about it
+    time = _time_among(frames, [column for column in range(width) if not xs[0] <= column <= xs[-1] + 2])
     joints = JointColumns(reading.coordinates, states[0] if len(states) == 1 else [-1] * len(xs))
     return Columns(separator, width, reading.layout, [joints], time=time, lines_a_frame=reading.lines_a_frame)
+
+
+def with_time_found(lines: Sequence[Line], columns: Columns) -> Columns:
+    """For a header with no column that is named like a time: one that rises as time does is taken for it."""
+    others = [column for column in columns.others if column not in (columns.counter, columns.who)]
+    rows = [split(line.text, columns.separator) for line in (lines[:_SAMPLE] if others else ())]
+    rows = [row for row in rows if is_data(row)]
+    if columns.who is not None and rows:
+        usual = Counter(tuple(row[columns.who : columns.who + 1]) for row in rows).most_common(1)[0][0]
+        rows = [row for row in rows if tuple(row[columns.who : columns.who + 1]) == usual]
+    values = np.array([[_value(row[at]) if at < len(row) else np.nan for at in others] for row in rows])
+    time = _time_among(values, range(len(others))) if len(rows) >= _FEWEST_TO_RISE else None
+    return columns if time is None else replace(columns, time=others[time])
+
+
+def _time_among(values: Numbers, columns: Iterable[int]) -> int | None:
+    rising = [column for column in columns if _rises(values[:, column])]
+    timed = [column for column in rising if unit_of(values[:, column])]
+    # One that does not count frames but has no clear unit is taken too: reading it says what is unclear.
+    return next(iter(timed or [column for column in rising if usual_step(values[:, column]) != 1]), None)
 
 
 def _rises(values: Numbers) -> bool:

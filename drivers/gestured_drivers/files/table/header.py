@@ -1,58 +1,36 @@
 """Finds a table's header, and what its columns mean, however the names are spelt."""
 
-import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gestured_drivers.errors import InputError
 from gestured_drivers.files.cells import SEPARATORS, Line, split
-from gestured_drivers.skeleton import LAYOUTS, Layout
-
-log = logging.getLogger(__name__)
+from gestured_drivers.files.joint_names import KEYS, joint_key, layout_of, plain
+from gestured_drivers.skeleton import AZURE, Layout
 
 _ENOUGH_TO_BE_A_HEADER = 6  # columns that name a joint
-_FIELD = "(?P<field>[xyz]|(?:tracking)?(?:state|status)|tracked|conf(?:idence)?)"
-_FILLER = "(?:joints?|jointtype|skeleton|skel|kinect|pos|position|camera|cameraspace|world|real|coord)*"
+_FIELD = "(?P<field>[xyz]|(?:tracking)?(?:state|status)|tracked|conf(?:idence)?(?:level)?|c(?!m))"
+_FILLER = "(?:k4abt|joints?|jointtype|skeleton|skel|kinect|pos|position|camera|cameraspace|world|real|coord)*"
 _BODY = r"(?:(?:body|user|person|player|skeleton|bodies)(?P<body>\d{1,3}))?"
 _UNIT = "(?:in)?(?P<unit>mm|cm|m|(?:milli|centi)?met(?:er|re)s)?"
 _TIME = re.compile(
-    r"(?:relative|record|frame|sensor|kinect|unix|elapsed|date|epoch|capture)?"
+    r"(?:relative|record|frame|sensor|kinect|device|unix|utc|elapsed|date|epoch|capture)?"
     r"(?P<word>timestamp|time|elapsed|clock|stamp|ts|t|)(?:in)?"
-    r"(?P<unit>s|secs?|seconds|ms|msec|millis|milliseconds|us|μs|micros|microseconds|ticks|100ns|ns|nanoseconds)?"
+    r"(?P<unit>s|secs?|(?:milli|micro|nano)?seconds|[mun]sec|millis|micros|[muμn]s|ticks|100ns)?(?:since\w+)?"
 )
-_TIME_UNITS = {"ms": "ms|msec|millis.*", "us": "us|μs|micros.*", "ticks": "100ns", "ns": "ns|nano.*", "s": "s|sec.*"}
-_WHO = re.compile("(?:body|user|person|player|skeleton|tracking)(?:id|index|number)?")
-_COUNTER = re.compile("frames?(?:id|index|idx|number|no|num|nr|count)?")
-_HANDS = (
-    re.compile("(?:lefthand|handleft)gesture|lefthandstate"),
-    re.compile("(?:righthand|handright)gesture|righthandstate"),
-)
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
-def _spellings(joint: str) -> set[str]:
-    """The first in order is the same for a joint in every layout."""
-    words = [word.lower() for word in re.findall("[A-Z][a-z]+", joint)]
-    sides = [word for word in words if word in ("left", "right")]
-    if not sides:
-        found = {"".join(words), "".join(reversed(words))}
-        return found | {spelling.replace("center", "centre") for spelling in found}
-    part = "".join(word for word in words if word != sides[0])
-    return {spelling for side in (sides[0], sides[0][0]) for spelling in (side + part, part + side)}
-
-
-def joint_key(joint: str) -> str:
-    return min(_spellings(joint))
-
-
-_KEYS = {
-    spelling: joint_key(joint) for each in LAYOUTS.values() for joint in each.joints for spelling in _spellings(joint)
+_TIME_UNITS = {
+    "ms": "ms|msec|millis.*",
+    "us": "us|usec|μs|micros.*",
+    "ticks": "100ns",
+    "ns": "ns|nsec|nano.*",
+    "s": "s|sec.*",
 }
-_JOINT = f"(?P<joint>{'|'.join(_KEYS)})"
+_WHO = re.compile("(?:body|user|person|player|skeleton|tracking)(?:id|idx|index|number)?")
+_COUNTER = re.compile("frames?(?:id|index|idx|number|no|num|nr|count)?")
+_NO_TIME = re.compile("[xyzw](?:mm|cm|m)?$|angle|^frame|id$")  # these may rise for a while too
+_HANDS = [re.compile(f"(?:{side}hand|hand{side})gesture|{side}handstate") for side in ("left", "right")]
+_JOINT = f"(?P<joint>{'|'.join(KEYS)})"
 _JOINT_COLUMNS = (
     re.compile(_BODY + _FILLER + _JOINT + _FILLER + _FIELD + _UNIT),
     re.compile(_BODY + _FILLER + _FIELD + _FILLER + _JOINT + _UNIT),
@@ -82,22 +60,22 @@ class Columns:
     counter: int | None = None  # the frame's number
     who: int | None = None  # the body's id
     hands: tuple[int, int] | None = None
+    others: tuple[int, ...] = ()  # those with a name that means nothing here
     lines_a_frame: int = 1  # more where each joint has a line
 
 
 def _joint_column(name: str) -> re.Match[str] | None:
-    plain = _plain(name)[:80]
-    return next(filter(None, (pattern.fullmatch(plain) for pattern in _JOINT_COLUMNS)), None)
+    return next(filter(None, (pattern.fullmatch(plain(name)[:80]) for pattern in _JOINT_COLUMNS)), None)
 
 
-def mentions_joints(line: Line) -> bool:
+def _mentions_joints(line: Line) -> bool:
     return len(re.findall("shoulder|elbow|hand|knee", line.text, re.I)) >= _ENOUGH_TO_BE_A_HEADER
 
 
 def find_header(lines: Sequence[Line]) -> tuple[int, Columns] | None:
     """The index of the first line after the header, and the columns."""
     for index, line in enumerate(lines):
-        if not mentions_joints(line):
+        if not _mentions_joints(line):
             continue
         for separator in SEPARATORS:
             names = split(re.sub(r" +(?=[(\[])", "", line.text), separator)
@@ -115,28 +93,29 @@ def _stacked(upper: list[str], lower: list[str]) -> list[str]:
     for index, name in enumerate(lower):
         own = upper[index] if index < len(upper) else ""
         above = own or above
-        names.append((above if _plain(name) in ("x", "y", "z", "state") else own) + name)
+        names.append((above if plain(name) in ("x", "y", "z", "state") else own) + name)
     return names
 
 
 def _columns(names: list[str], separator: str) -> Columns:
     if separator == " " and names[0] == "#":
         names = names[1:]
-    plain = [_plain(name) for name in names]
-    hands = [_first(plain, pattern) for pattern in _HANDS]
+    bare = [plain(name) for name in names]
+    hands = _hand_columns(names, bare)
+    others = [column for column, name in enumerate(bare) if not _NO_TIME.search(name) and not _joint_column(name)]
     fields: dict[str, dict[tuple[str, str], int]] = {}
     units = set()
     for column, name in enumerate(names):
-        if column not in hands and (found := _joint_column(name)):
-            field = found["field"] if len(found["field"]) == 1 else "conf" if "conf" in found["field"] else "state"
-            other = fields.setdefault(found["body"] or "", {}).setdefault((_KEYS[found["joint"]], field), column)
+        if column not in (hands or ()) and (found := _joint_column(name)):
+            field = found["field"] if found["field"] in "xyz" else "conf" if found["field"][0] == "c" else "state"
+            other = fields.setdefault(found["body"] or "", {}).setdefault((KEYS[found["joint"]], field), column)
             if other != column:
                 raise InputError(f"the columns {names[other]!r} and {name!r} mean the same: delete or rename one")
             units.add({"mi": "mm", "ce": "cm", "me": "m"}.get((found["unit"] or "")[:2], found["unit"]))
     if len(units := units - {None}) > 1:
         raise InputError("the header gives the joints in different units: convert them to one")
     layout = layout_of({joint for found in fields.values() for joint, _ in found})
-    time, time_unit = _time_column(plain)
+    time, time_unit = _time_column(bare)
     return Columns(
         separator,
         len(names),
@@ -145,10 +124,21 @@ def _columns(names: list[str], separator: str) -> Columns:
         next(iter(units), None),
         time,
         time_unit,
-        _first(plain, _COUNTER),
-        _first(plain, _WHO),
-        None if hands[0] is None or hands[1] is None else (hands[0], hands[1]),
+        _first(bare, _COUNTER),
+        _first(bare, _WHO),
+        hands,
+        tuple(others),
     )
+
+
+def _hand_columns(names: list[str], bare: list[str]) -> tuple[int, int] | None:
+    """`LeftHandState` is open or closed. In NiTE's spelling, `LeftHand_state` beside `Head_state` is a joint's."""
+    found = [[column for column, name in enumerate(bare) if pattern.fullmatch(name)] for pattern in _HANDS]
+    if any(re.fullmatch("(left|right)elbowstate", name) for name in bare):
+        for columns in found:
+            if states := [column for column in columns if bare[column].endswith("state")]:
+                columns.remove(min(states, key=lambda column: names[column].isalpha()))
+    return (found[0][0], found[1][0]) if all(found) else None
 
 
 def _first(names: list[str], pattern: re.Pattern[str]) -> int | None:
@@ -163,21 +153,6 @@ def _time_column(names: list[str]) -> tuple[int | None, str | None]:
     return next((column for column, name in enumerate(names) if "time" in name or name == "date"), None), None
 
 
-def key_of_spelling(name: str) -> str | None:
-    return _KEYS.get(_plain(name))
-
-
-def layout_of(keys: set[str]) -> Layout:
-    """The layout that has most of these joints, and the fewest others."""
-    layout = min(LAYOUTS.values(), key=lambda each: (len(keys - set(map(joint_key, each.joints))), len(each.joints)))
-    missing = [joint for joint in layout.joints if joint_key(joint) not in keys]
-    if needed := [joint for joint in missing if re.fullmatch("(Left|Right)?(Shoulder|Elbow|Hand)(Left|Right)?", joint)]:
-        raise InputError(f"it has no {', '.join(needed)}: gestures need the shoulders, elbows and hands")
-    if missing:
-        log.warning("These joints are not in the file, so they count as untracked: %s", ", ".join(missing))
-    return layout
-
-
 def _joint_columns(layout: Layout, found: dict[tuple[str, str], int]) -> JointColumns:
     graded = any(field == "conf" for _, field in found)
     coordinates, states = [], []
@@ -189,4 +164,4 @@ def _joint_columns(layout: Layout, found: dict[tuple[str, str], int]) -> JointCo
             )
         coordinates += columns
         states.append(found.get((joint_key(joint), "conf" if graded else "state"), -1))
-    return JointColumns(coordinates, states, graded)
+    return JointColumns(coordinates, states, graded and layout is not AZURE)  # whose levels go from 0 to 3

@@ -1,11 +1,9 @@
-"""Skeleton tables: reading them part by part, and writing them."""
+"""Reads skeleton tables, part by part."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +12,12 @@ from gestured_drivers.errors import InputError
 from gestured_drivers.files import anatomy
 from gestured_drivers.files.anatomy import Numbers
 from gestured_drivers.files.cells import MAX_TITLE_LINES, Line, lines_of, number, read_cells
-from gestured_drivers.files.header import Columns, find_header
-from gestured_drivers.files.headerless import guess_columns
 from gestured_drivers.files.hints import USUAL_FPS, Hints
+from gestured_drivers.files.joint_names import mention_missing
 from gestured_drivers.files.rows import body_ids, confidence_of, frames_of
-from gestured_drivers.files.times import TimeColumn
+from gestured_drivers.files.table.header import Columns, find_header
+from gestured_drivers.files.table.headerless import guess_columns, with_time_found
+from gestured_drivers.files.times import TimeColumn, require_distinct
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import Floats, HandState, Seconds
 
@@ -38,14 +37,25 @@ def read_table(path: Path, hints: Hints) -> Iterator[Recording]:
     lines = lines_of(path)
     if not (opening := list(islice(lines, _PART))):
         raise InputError("it is empty: record it again")
-    start, columns = find_header(opening[:MAX_TITLE_LINES]) or guess_columns(opening, hints)
+    header = find_header(opening[:MAX_TITLE_LINES])
+    start, columns = header or guess_columns(opening, hints)
+    if header and (hints.first_column or hints.joint_columns):
+        raise InputError("its header says where the joints are: leave out the options for their columns")
+    if header and columns.time is None:
+        columns = with_time_found(opening[start:], columns)
     parts = _Reader(columns, hints).parts(chain(opening[start:], lines))
+    recordings: Iterable[Recording]
     if columns.who is None:
-        yield from (_side_by_side(columns, rows) for rows in parts)
+        recordings = (_side_by_side(columns, rows) for rows in parts)
     else:  # the rows may be sorted by body, so they are all needed at once
-        yield _one_below_another(
-            columns, list(parts), timed=columns.time is not None and hints.fps is None, hints=hints
-        )
+        recordings = [_one_below_another(columns, list(parts), hints)]
+    for index, recording in enumerate(recordings):
+        if not index:
+            if len(opening) > start + 1 and not len(recording):
+                raise InputError(f"line {opening[start + 1].number} and the rest do not read as numbers, like -1234.5")
+            require_distinct(recording.times)
+            mention_missing(columns.layout, [column >= 0 for column in columns.bodies[0].coordinates[::3]])
+        yield recording
 
 
 class _Reader:
@@ -120,7 +130,7 @@ class _Reader:
         factors = anatomy.to_sdk_axes(layout, sample, self._hints.unit or self._columns.unit)
         if self._columns.who is None and anatomy.jumps_about(layout, sample):
             raise InputError(
-                "its rows show several people in turn: add a header with a column `body` that says who is who"
+                "its joints jump about, as if the rows showed several people in turn: add a column body with their ids"
             )
         return factors
 
@@ -138,12 +148,12 @@ def _side_by_side(columns: Columns, rows: _Rows) -> Recording:
     )
 
 
-def _one_below_another(columns: Columns, parts: list[_Rows], timed: bool, hints: Hints) -> Recording:
+def _one_below_another(columns: Columns, parts: list[_Rows], hints: Hints) -> Recording:
     if len(columns.bodies) > 1:
         raise InputError("it has both a body column and columns for several bodies: keep one of the two")
     bodies = body_ids([name for part in parts for name in part.who])
     times = np.concatenate([part.times for part in parts])
-    timed = timed or columns.counter is not None
+    timed = (columns.time is not None and hints.fps is None) or columns.counter is not None
     backwards = np.flatnonzero(np.diff(times) < 0)
     by_body = len(backwards) and (bodies[backwards] != bodies[backwards + 1]).all()
     order = np.argsort(times, kind="stable") if by_body else np.arange(len(times))
@@ -161,29 +171,3 @@ def _one_below_another(columns: Columns, parts: list[_Rows], timed: bool, hints:
         np.concatenate([part.confidence[:, 0] for part in parts]),
         np.concatenate([part.hands for part in parts]) if columns.hands else None,
     )
-
-
-def write_table(file: BinaryIO, recording: Recording) -> None:
-    """The body, confidence and hand columns are written only where they say something."""
-    joints, tracks = recording.layout.joints, recording.tracks
-    several = [track.body for track in tracks] not in ([], [1])
-    graded = any(((track.confidence < 1) & track.positions.any(axis=2)).any() for track in tracks)
-    hands = any(track.hand_states.any() for track in tracks)
-    header = ["time", *["body"] * several, *(f"{joint}_{axis}" for joint in joints for axis in "xyz")]
-    header += [f"{joint}_state" for joint in joints] * graded + ["LeftHandState", "RightHandState"] * hands
-    coordinates = ",".join(["%.7g"] * 3 * len(joints))
-
-    def rows() -> Iterable[str]:
-        for frame in recording:
-            time = f"{frame.time:.6f}"
-            if not frame.bodies:
-                yield time + ",0" * (len(header) - 1)
-            for body in frame.bodies:
-                cells = [time, *[str(body.id)] * several, coordinates % tuple(body.positions.ravel().tolist())]
-                cells += [str(state) for state in np.ceil(2 * body.confidence).astype(int).tolist()] if graded else []
-                yield ",".join(cells + [state.name.lower() for state in body.hands] * hands)
-
-    text = io.TextIOWrapper(file, encoding="utf-8", newline="")
-    csv.writer(text, lineterminator="\n").writerow(header)
-    text.writelines(row + "\n" for row in rows())
-    text.detach()

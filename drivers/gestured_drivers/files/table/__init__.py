@@ -1,0 +1,1 @@
+"""Skeleton tables: finding what their columns mean, reading them and writing them."""
