@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
@@ -110,13 +109,15 @@ class SSSFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         else:
             self.model_ = GestureClassifier(self.method, seed=self.seed).fit(clips, y).model_
         pooled = self._pooled(clips)
-        self._scaler = StandardScaler().fit(pooled)
-        return np.asarray(self._scaler.transform(pooled))
+        # A column that hardly varies in a few clips would be blown up in new ones, so each gets the mean variance too.
+        variance = pooled.var(axis=0)
+        self.mean_, self.scale_ = pooled.mean(axis=0), np.sqrt(variance + (variance.mean() or 1))
+        return np.asarray((pooled - self.mean_) / self.scale_)
 
     def transform(self, X: Iterable[Recording]) -> Floats:
-        """(clips, 3 × features), each column standardised as in `fit`."""
+        """(clips, 3 × features), centred and scaled as in `fit`."""
         check_is_fitted(self)
-        return np.asarray(self._scaler.transform(self._pooled(recordings_in(X, "X"))))
+        return np.asarray((self._pooled(recordings_in(X, "X")) - self.mean_) / self.scale_)
 
     def _pooled(self, clips: Sequence[Recording]) -> Floats:
         features_of, rows = runtime_of(self.model_.description.method).prepare_features(self.model_), []

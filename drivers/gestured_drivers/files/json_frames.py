@@ -103,7 +103,7 @@ def _sightings(entries: list[_Item | list[_Item]]) -> Iterator[_Sighting]:
         unrecognised |= any(item.tracked and item.joints is None for item in items)
         seen |= bool(bodies)
         frame = None if isinstance(entry, _Item) and entry.bodies is None else index
-        yield from (_Sighting(frame, stamp, body) for body in bodies or [None])
+        yield from [_Sighting(frame, stamp, body) for body in bodies] or [_Sighting(frame, stamp, None)]
     if unrecognised and not seen:
         raise InputError(f"it has no bodies with joints as in {_EXPECTED}: {_AS_A_TABLE}")
 
@@ -179,6 +179,6 @@ def read_json(path: Path, hints: Hints) -> Recording:
         frame_times[frames] = times
         require_distinct(frame_times)
     if seen:
-        mention_missing(layout, np.isfinite(values[..., 0]).any(axis=0).tolist())
+        mention_missing(layout, [bool(joint.any()) for joint in np.isfinite(values[..., 0]).T])
     confidence = confidence_of(values[..., 3], graded=False)
     return Recording.of_rows(layout, frame_times, frames, bodies, positions, confidence, hands)
