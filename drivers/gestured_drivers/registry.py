@@ -5,9 +5,9 @@ from importlib import import_module
 from gestured_drivers.driver import Driver, DriverSettings
 from gestured_drivers.errors import InputError
 
-SENSORS = ("kinect2", "kinect1", "nite")  # in the order in which `auto` prefers them
+SENSORS = ("kinect2", "kinect1", "nite", "freenect", "openni")  # in the order in which `auto` prefers them
 _MODULES = {name: f"sources.{name}" for name in ("auto", "osceleton", "replay", "synthetic")} | {
-    name: f"sensors.{name}" for name in SENSORS
+    name: f"sensors.{name}" for name in (*SENSORS, "camera")
 }
 
 

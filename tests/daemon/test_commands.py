@@ -14,7 +14,6 @@ from gestured import read_recording
 from gestured.commands._formatting import table
 from gestured.config import Config, PlayersConfig, load_config
 from gestured.evaluation.summary import gesture_rows, headlines
-from gestured.service.doctor import usb_findings
 from gestured.service.logs import _Ration
 from gestured.service.players import Players
 from gestured_drivers.errors import InputError
@@ -189,22 +188,6 @@ def test_one_noisy_cause_does_not_flood_the_log():
     ration = _Ration()
     passed = [ration.filter(logging.LogRecord("", 30, "a.py", line, "", (), None)) for line in [1] * 1000 + [2]]
     assert (sum(passed[:1000]), passed[1000]) == (20, True)
-
-
-@pytest.mark.parametrize(
-    ("product", "speed", "words"),
-    [
-        ("02b0", 12, "no mains power"),
-        ("1234", 12, "no Kinect on USB"),
-        ("02c4", 480, "USB 3 port"),
-        ("02ae", 480, "udev"),
-    ],
-)
-def test_doctor_reads_the_usb_bus(product, speed, words, tmp_path):
-    (tmp_path / "1-1").mkdir()
-    for name, value in {"idVendor": "045e", "idProduct": product, "speed": speed, "busnum": 1, "devnum": 7}.items():
-        (tmp_path / "1-1" / name).write_text(f"{value}\n")
-    assert words in next(finding.detail for finding in usb_findings(tmp_path, tmp_path) if not finding.fine)
 
 
 def test_info_says_how_a_folder_is_read(tmp_path):

@@ -42,8 +42,9 @@ def message(address, *arguments):
     return builder.build()
 
 
-def bundles(frame, without=()):
-    for body in frame.bodies:
+def bundles(frame, without=(), reversed_image=False):
+    """As OSCeleton sends them. Without its -r, it tracks in an image that is not mirrored as the SDK's is."""
+    for body in (frame if reversed_image else frame.mirrored()).bodies:
         bundle = OscBundleBuilder(0)
         for name, (x, y, z) in zip(NAMES, (1000 * body.positions).tolist(), strict=True):
             if name not in without:
@@ -64,7 +65,7 @@ def link():
 def test_an_omitted_joint_is_lost_and_a_lost_user_leaves(link):
     driver, send = link
     assert driver.status.state == "waiting"
-    send(next(bundles(FRAME, without=["l_hand"])))
+    send(next(bundles(FRAME, without=["r_hand"])))
     (body,) = driver.read(1).bodies
     assert body.confidence.tolist() == [name != "l_hand" for name in NAMES]
     np.testing.assert_allclose(body.positions[7], FRAME.bodies[0].positions[7], atol=1e-5)
@@ -72,6 +73,27 @@ def test_an_omitted_joint_is_lost_and_a_lost_user_leaves(link):
     assert driver.read(1).bodies == ()
     send(next(bundles(FRAME)))
     assert driver.read(1).bodies[0].id != body.id
+
+
+@pytest.mark.parametrize("reversed_image", [False, True])
+def test_left_and_right_are_the_persons_own(reversed_image):
+    port, waving = free_port(socket.SOCK_DGRAM), list(in_layout(perform(["wave"], pause=0), NITE))[30]
+    with (
+        closing(open_driver("osceleton", DriverSettings((str(port),), mirror=reversed_image))) as driver,
+        socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as sender,
+    ):
+        sender.sendto(next(bundles(waving, reversed_image=reversed_image)), ("127.0.0.1", port))
+        np.testing.assert_allclose(driver.read(1).bodies[0].positions, waving.bodies[0].positions, atol=1e-5)
+
+
+def test_someone_without_a_skeleton_yet_is_told_what_to_do(link):
+    driver, send = link
+    bundle = OscBundleBuilder(0)
+    bundle.add_content(message("/user/1", 0.5, 0.5, 2.0))
+    send(bundle.build().dgram)
+    assert driver.read(0.2) is None
+    assert driver.status.dropped_frames == 0
+    assert "sees someone" in driver.status.detail
 
 
 def test_malformed_packets_are_dropped_and_counted(link):

@@ -32,6 +32,9 @@ from tests.drivers.standins.rig import (
     SILENT,
     UNPLUGGED,
     UNPOWERED,
+    on_linux,
+    on_windows,
+    waits_for,
 )
 from tests.support import changed, gestured, mirrored, together, until
 
@@ -41,16 +44,6 @@ FRAMES, CYCLES = (100_000, 50) if os.environ.get("GESTURED_ENDURANCE") else (600
 PAIR = together(perform(["wave"]), perform(["kick", "clap"], seed=1))
 
 each_sensor = pytest.mark.parametrize("name", SENSORS)
-if sys.platform == "win32":
-    on_windows, on_linux = (lambda test: test), (lambda test: None)
-else:
-    on_windows, on_linux = (lambda test: None), (lambda test: test)
-
-
-def waits_for(driver, timeout=30):
-    return until(
-        lambda: (driver.read(0.01), driver.status.detail not in ("", "starting"))[1] and driver.status, timeout
-    ).detail
 
 
 @each_sensor
@@ -82,7 +75,8 @@ def test_a_tilted_sensor_changes_nothing(name, make_rig):
 @each_sensor
 def test_the_mirror_setting_undoes_a_mirrored_sensor(name, make_rig):
     true = make_rig(name, perform(["wave"])).recording
-    rig = make_rig(name, mirrored(true))
+    tilt = Rotation.from_rotvec([0, 0, 0.1]).as_matrix()
+    rig = make_rig(name, changed(mirrored(true), lambda positions: positions @ tilt.T), up=tilt[:, 1])
     with rig.driver(mirror=True) as driver:
         np.testing.assert_allclose(
             rig.read(driver, 70)[69].bodies[0].positions, true.tracks[0].positions[69], atol=1e-4
@@ -202,7 +196,7 @@ def test_doctor_checks_left_and_right(name, swapped, make_rig):
     waving = perform(["wave"], pause=0)
     rig = make_rig(name, mirrored(waving) if swapped else waving)
     with rig.running():
-        done = gestured("doctor", "--driver", name, "--wait", 30, *["--source", "Dummy"] * (name == "nite"))
+        done = gestured("doctor", "--driver", name, "--wait", 30)
     assert "ok    sensor" in done.stdout
     assert ("FAULT left and right" if swapped else "ok    left and right") in done.stdout
     assert ("--mirror" in done.stdout) == swapped
@@ -224,7 +218,7 @@ def test_kinect1_takes_a_sensor_number_and_its_modes(make_rig):
     rig = make_rig("kinect1", PAIR)
     with rig.driver(sources=("1",), seated=True, near=True) as driver:
         rig.read(driver, 1)
-    assert rig["flags"] == 1 << 8 | 4 | 8
+    assert rig["flags"] == 1 << 8 | 4 | 8 | 0x20000  # the last is on the depth stream, without which near does nothing
 
 
 @on_windows
@@ -279,15 +273,13 @@ def test_the_openni_bindings_load_only_with_their_workaround_on_python_3_13(stan
         return subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
 
     assert loads(
-        "from gestured_drivers.sensors.nite import *; assert load_bindings()[1].NiteStatus.NITE_STATUS_ERROR.value == 1"
+        "from gestured_drivers.sensors.nite import *; assert load_bindings().NiteStatus.NITE_STATUS_ERROR.value == 1"
     )
     assert loads("import openni._nite2") == (sys.version_info < (3, 13))
 
 
 @on_linux
-@pytest.mark.parametrize(
-    ("name", "words"), [("kinect2", "needs Windows"), ("auto", "nite needs"), ("kinekt", "choose one of")]
-)
+@pytest.mark.parametrize(("name", "words"), [("kinect2", "needs Windows"), ("kinekt", "choose one of")])
 def test_a_driver_that_can_never_work_exits_2(name, words):
     done = gestured("run", "--driver", name, "--publish", "tcp://127.0.0.1:*")
     assert done.returncode == 2

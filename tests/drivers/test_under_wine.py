@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.drivers.standins.rig import build_for_windows
+from tests.drivers.standins.building import build_for_windows
 from tests.support import require
 
 ROOT = Path(__file__).parents[2]
@@ -42,7 +42,8 @@ def test_the_drivers_and_the_daemon_on_windows(tmp_path):
         environment["GESTURED_DATASETS"] = windows_path(Path(environment["GESTURED_DATASETS"]).absolute())
     chosen = os.environ.get(
         "GESTURED_WINDOWS_TESTS",
-        "tests/drivers/test_sensors.py tests/drivers/test_contract.py tests/daemon/test_main_job.py",
+        "tests/drivers/test_sensors.py tests/drivers/test_vendors.py tests/drivers/test_contract.py "
+        "tests/drivers/test_logon_task.py tests/daemon/test_main_job.py",
     )
     command = [
         "wine",

@@ -11,7 +11,7 @@ def command(
     driver: options.DriverName = None,
     source: options.Sources = None,
     mirror: Annotated[bool | None, Option(help="The sensor has left and right swapped.")] = None,
-    wait: Annotated[float, Option(min=0, help="Seconds to wait for the sensor, and for a raised hand.")] = 15,
+    wait: Annotated[float, Option(min=0, help="Seconds to wait for the sensor, and for a raised hand.")] = 25,
 ) -> None:
     """Check the sensor and its software, and say how to fix what is wrong. Stop the daemon first."""
     from gestured.config import load_config

@@ -1,38 +1,46 @@
 """Checks each thing that a sensor needs, in the order in which they build on one another."""
 
-import os
 import platform
+import shlex
 import sys
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 from typing import NamedTuple
 
-from gestured.config import DriverConfig, driver_of
-from gestured.service.units import UNITS
-from gestured_drivers.driver import Driver, EndOfStream
+from gestured.service.units import UDEV_RULES
+from gestured_drivers.driver import Driver, DriverSettings, EndOfStream
 from gestured_drivers.errors import InputError
-from gestured_drivers.sensors import kinect1, kinect2, nite
+from gestured_drivers.registry import SENSORS, open_driver
+from gestured_drivers.sensors import freenect, kinect1, kinect2, nite, openni2, usb
 from gestured_drivers.skeleton import Frame
+from gestured_drivers.vision import weights
 
-USB_DEVICES = Path("/sys/bus/usb/devices")
-USB_NODES = Path("/dev/bus/usb")
-_MICROSOFT = "045e"
-_CAMERAS = {"02ae": "v1", "02bf": "v1", "02c4": "v2", "02d8": "v2"}
-_V1_MOTORS = ("02b0", "02c2")  # these show up on USB power alone
+
+def _pose_model() -> object:
+    weights.check_packages()
+    weights.load_weights()
+    return weights.weights_folder()
+
+
 _SOFTWARE: dict[str, dict[str, Callable[[], object]]] = {
     "kinect2": {"Kinect runtime 2.0": kinect2.check_runtime, "pykinect2": kinect2.bindings_file},
     "kinect1": {"Kinect runtime 1.8": kinect1.check_runtime},
     "nite": {
-        "openni package": nite.check_package,
-        "OpenNI2": nite.find_openni,
+        "OpenNI2": openni2.find_openni,
         "NiTE2": nite.find_nite,
         "NiTE's data": nite.check_data,
+        "openni package": nite.check_package,
     },
+    "freenect": {"libfreenect": freenect.find_freenect, "pose model": _pose_model},
+    "openni": {"OpenNI2": openni2.find_openni, "pose model": _pose_model},
+    "camera": {"pose model": _pose_model},
 }
-_LEAST_FPS = 25
+_FOR_THIS_SYSTEM = ("kinect2", "kinect1") if sys.platform == "win32" else ("freenect", "openni")
+_NO_RULES = f"copy {shlex.quote(str(UDEV_RULES))} to /etc/udev/rules.d, join the group video, and plug it in again"
+_LEAST_FPS, _LEAST_FPS_BY_IMAGE = 25, 14  # a webcam halves its rate in dim light, and gestures still work
 _RATE_SECONDS = 2.0
 _RAISED = 0.15  # metres above the shoulder
 
@@ -43,30 +51,37 @@ class Finding(NamedTuple):
     detail: str  # the fix, if it is not fine
 
 
-def examine(config: DriverConfig, patience: float, ask: Callable[[str], None]) -> Iterator[Finding]:
+def examine(settings: DriverSettings, patience: float, ask: Callable[[str], None]) -> Iterator[Finding]:
     """`patience` is the seconds to wait for the sensor, and then for a raised hand."""
     yield Finding("system", True, f"{platform.system()} {platform.machine()}, Python {platform.python_version()}")
     yield Finding(
         "packages", True, ", ".join(f"{name} {version(name)}" for name in ("gestured", "numba", "numpy", "pyzmq"))
     )
-    sensors = [name for name in _SOFTWARE if config.name in (name, "auto")]
-    software = {name: [_tried(what, check) for what, check in _SOFTWARE[name].items()] for name in sensors}
-    usable = [name for name, findings in software.items() if all(finding.fine for finding in findings)]
-    for name, findings in software.items():
-        beside_the_point = name not in usable and (
-            usable or (config.name == "auto" and name != "nite" and sys.platform != "win32")
-        )
-        yield from (
-            [next(each for each in findings if not each.fine)._replace(fine=None)] if beside_the_point else findings
-        )
-    if "nite" in sensors and sys.platform == "linux" and not config.source:
-        yield from usb_findings()
+    sensors = SENSORS if settings.name == "auto" else [name for name in _SOFTWARE if name == settings.name]
+    software = {name: list(_until_a_fault(_SOFTWARE[name])) for name in sensors}
+    usable = [name for name, findings in software.items() if findings[-1].fine]
+    needed = usable or [name for name in sensors if name in (*_FOR_THIS_SYSTEM, settings.name)]
+    shown = dict.fromkeys(finding for name in needed for finding in software[name])
+    yield from shown
+    for others in dict.fromkeys(findings[-1] for findings in software.values() if findings[-1] not in shown):
+        yield others._replace(fine=None)
+    if sys.platform == "linux" and not settings.sources and {"nite", "freenect", "openni"} & set(needed):
+        yield from _usb_findings(usable)
     if usable or not sensors:
         try:
-            with closing(driver_of(config)) as driver:
+            with closing(open_driver(settings.name, settings)) as driver:
                 yield from _live(driver, patience, ask)
         except InputError as error:
             yield Finding("driver", False, str(error))
+    elif settings.name == "auto":
+        yield Finding("webcam", None, "to check one, use --driver camera")
+
+
+def _until_a_fault(checks: dict[str, Callable[[], object]]) -> Iterator[Finding]:
+    for what, check in checks.items():
+        yield (finding := _tried(what, check))
+        if not finding.fine:
+            return
 
 
 def _tried(what: str, check: Callable[[], object]) -> Finding:
@@ -76,34 +91,14 @@ def _tried(what: str, check: Callable[[], object]) -> Finding:
         return Finding(what, False, str(error))
 
 
-def usb_findings(devices: Path = USB_DEVICES, nodes: Path = USB_NODES) -> Iterator[Finding]:
-    def read(device: Path, name: str) -> str:
-        return (device / name).read_text().strip()
-
-    ours = {
-        read(vendor.parent, "idProduct"): vendor.parent
-        for vendor in devices.glob("*/idVendor")
-        if vendor.read_text().strip() == _MICROSOFT
-    }
-    product = next((each for each in ours if each in _CAMERAS), None)
-    if product is None:
-        unpowered = any(motor in ours for motor in _V1_MOTORS)
-        yield Finding(
-            "USB device",
-            False,
-            "no mains power: plug in its power supply"
-            if unpowered
-            else "no Kinect on USB: plug in its power supply and its cable",
-        )
+def _usb_findings(usable: list[str]) -> Iterator[Finding]:
+    if not (kinect := usb.kinect_on_usb()):
+        yield Finding("USB device", None, "no Kinect")  # another sensor may do; the last check will tell
         return
-    if _CAMERAS[product] == "v2" and float(read(ours[product], "speed")) < 5000:
-        yield Finding("USB device", False, "the Kinect v2 is in a USB 2 port: move it to a USB 3 port")
-    else:
-        yield Finding("USB device", True, f"Kinect {_CAMERAS[product]}")
-    node = nodes / f"{int(read(ours[product], 'busnum')):03}" / f"{int(read(ours[product], 'devnum')):03}"
-    allowed = os.access(node, os.R_OK | os.W_OK)
-    fix = f"copy {UNITS / '60-gestured-kinect.rules'} to /etc/udev/rules.d, join the group video, and plug it in again"
-    yield Finding("USB permissions", allowed, str(node) if allowed else fix)
+    fault = f"no permission: {_NO_RULES}" if kinect.fault == usb.NO_PERMISSION else kinect.fault
+    yield Finding("USB device", fault is None, fault or f"Kinect {kinect.model}")
+    if {"nite", "openni"} & set(usable) and not (kinect.model == "v1" and "freenect" in usable):
+        yield _tried("OpenNI2 bridge", partial(openni2.check_bridge, kinect.model))
 
 
 def _frames(driver: Driver, seconds: float) -> Generator[Frame, None, None]:
@@ -126,8 +121,9 @@ def _live(driver: Driver, patience: float, ask: Callable[[str], None]) -> Iterat
     if first is None:
         return
     fps = sum(1 for _ in _frames(driver, _RATE_SECONDS)) / _RATE_SECONDS
+    enough = fps >= (_LEAST_FPS_BY_IMAGE if driver.name in ("camera", "freenect", "openni") else _LEAST_FPS)
     fix = ": give the sensor a USB controller of its own, close other programs, and turn on more light"
-    yield Finding("frame rate", fps >= _LEAST_FPS, f"{fps:.0f} a second" + fix * (fps < _LEAST_FPS))
+    yield Finding("frame rate", enough, f"{fps:.0f} a second" + fix * (not enough))
     ask("Stand two metres from the sensor, face it, and raise your right hand.")
     yield _sides(_frames(driver, patience))
 
@@ -153,7 +149,5 @@ def _sides(frames: Iterator[Frame]) -> Finding:
     return Finding(
         "left and right",
         False,
-        "no single raised hand was seen: try again"
-        if anyone
-        else "nobody was seen: step back until your whole body is in view",
+        "no single raised hand was seen: try again" if anyone else "nobody was seen: step back until you are in view",
     )

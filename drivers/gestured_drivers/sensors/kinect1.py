@@ -9,10 +9,11 @@ from ctypes import byref, c_int, c_long, c_uint, c_void_p
 import numpy as np
 
 from gestured_drivers.driver import Driver, DriverSettings
-from gestured_drivers.errors import InputError
-from gestured_drivers.sensors.reports import Reading, SensorFault
+from gestured_drivers.errors import DriverUnavailableError
+from gestured_drivers.sensors.numbering import sensor_number
+from gestured_drivers.sensors.reports import SILENCE, SILENT, WARM_UP, Reading, SensorFault
 from gestured_drivers.sensors.supervisor import Supervised
-from gestured_drivers.sensors.windows import SILENCE, SILENT, load_library, require_runtime
+from gestured_drivers.sensors.windows import load_library, require_runtime
 from gestured_drivers.skeleton import KINECT1, Body, Frame
 
 # NUI_SKELETON_DATA and NUI_SKELETON_FRAME of NuiSkeleton.h.
@@ -32,10 +33,13 @@ _FRAME = np.dtype(
         "itemsize": 2664,
     }
 )
-_RELEASE, _INITIALIZE, _SHUTDOWN, _ENABLE, _DISABLE, _NEXT_FRAME, _STATUS = 2, 3, 4, 16, 17, 19, 26  # INuiSensor
+# Slots of INuiSensor.
+_RELEASE, _INITIALIZE, _SHUTDOWN, _OPEN_STREAM, _ENABLE, _DISABLE, _NEXT_FRAME, _STATUS = 2, 3, 4, 6, 16, 17, 19, 26
 _USE_SKELETON, _SEATED, _NEAR, _TRACKED = 8, 4, 8, 2
+_USE_DEPTH_AND_PLAYERS, _DEPTH_AND_PLAYERS, _320_BY_240, _NEAR_DEPTH, _BUFFERS = 1, 0, 1, 0x20000, 2
+_NOT_NEAR = "this Kinect has no near mode, which only the Kinect for Windows model has: leave out --near"
 _WAIT_MS = 250
-_NO_FRAME_YET = (1, 0x83010001)
+_NO_FRAME_YET, _NO_SUCH_FEATURE = (1, 0x83010001), 0x8301000F
 _CAUSES = {
     0x8007048F: "unplugged",
     0x83010014: "unplugged",
@@ -58,15 +62,8 @@ def check_runtime() -> None:
 
 def open_driver(settings: DriverSettings) -> Driver:
     check_runtime()
-    _index(settings)
+    sensor_number("kinect1", settings)
     return Supervised("kinect1", KINECT1, settings)
-
-
-def _index(settings: DriverSettings) -> int:
-    source = settings.sources[0] if settings.sources else "0"
-    if not (source.isdecimal() and len(source) < 3):
-        raise InputError(f"kinect1's source is a sensor's number, counted from 0, not {source!r}")
-    return int(source)
 
 
 def _call(sensor: c_void_p, slot: int, *arguments: object) -> int:
@@ -84,15 +81,18 @@ def _cause(code: int) -> str:
 
 def sense(settings: DriverSettings) -> Generator[Reading | str, None, None]:
     library, sensor = load_library("Kinect10"), c_void_p()
+    uses = _USE_SKELETON | _USE_DEPTH_AND_PLAYERS * settings.near
     while True:
-        code = library.NuiCreateSensorByIndex(c_int(_index(settings)), byref(sensor)) & 0xFFFFFFFF
+        code = library.NuiCreateSensorByIndex(c_int(sensor_number("kinect1", settings)), byref(sensor)) & 0xFFFFFFFF
         if not code:
-            if not (code := _call(sensor, _STATUS) or _call(sensor, _INITIALIZE, c_uint(_USE_SKELETON))):
+            if not (code := _call(sensor, _STATUS) or _call(sensor, _INITIALIZE, c_uint(uses))):
                 break
             _call(sensor, _RELEASE)
         yield _cause(code)
         time.sleep(0.5)
     try:
+        if settings.near:
+            _open_near_depth(sensor)
         if code := _call(sensor, _ENABLE, c_void_p(), c_uint(_SEATED * settings.seated | _NEAR * settings.near)):
             raise SensorFault(_cause(code))
         yield from _readings(sensor)
@@ -101,9 +101,16 @@ def sense(settings: DriverSettings) -> Generator[Reading | str, None, None]:
             _call(sensor, slot)
 
 
+def _open_near_depth(sensor: c_void_p) -> None:
+    """Near mode belongs to the depth stream. The tracker's own flag only lets it use what that sees."""
+    kind = map(c_uint, (_DEPTH_AND_PLAYERS, _320_BY_240, _NEAR_DEPTH, _BUFFERS))
+    if code := _call(sensor, _OPEN_STREAM, *kind, c_void_p(), ctypes.pointer(c_void_p())):
+        raise DriverUnavailableError(_NOT_NEAR) if code == _NO_SUCH_FEATURE else SensorFault(_cause(code))
+
+
 def _readings(sensor: c_void_p) -> Iterator[Reading | str]:
     frames = np.zeros(1, _FRAME)
-    patience = time.monotonic() + 2 * SILENCE  # the first frame takes longest
+    patience = time.monotonic() + WARM_UP
     while True:
         code = _call(sensor, _NEXT_FRAME, c_uint(_WAIT_MS), c_void_p(frames.ctypes.data))
         if code == 0:

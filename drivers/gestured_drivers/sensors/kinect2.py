@@ -3,6 +3,7 @@
 import ctypes
 import time
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
@@ -12,14 +13,13 @@ import numpy as np
 
 from gestured_drivers.driver import Driver, DriverSettings
 from gestured_drivers.errors import DriverUnavailableError
-from gestured_drivers.sensors.reports import Reading, SensorFault
+from gestured_drivers.sensors.reports import SILENCE, SILENT, WARM_UP, Reading, SensorFault
 from gestured_drivers.sensors.supervisor import Supervised
-from gestured_drivers.sensors.windows import SILENCE, SILENT, load_library, require_runtime
+from gestured_drivers.sensors.windows import load_library, require_runtime
 from gestured_drivers.skeleton import KINECT2, Body, Frame, HandState
 
 _JOINT = np.dtype([("type", "<i4"), ("position", "(3,)<f4"), ("state", "<i4")])
 _SLOTS = 6
-_E_PENDING = -2147483638  # no new frame
 _WAIT_MS = 100  # the event is known to go astray, so the reader is asked at least this often
 _POLL = 0.004  # seconds, where the reader offers no event
 _UNAVAILABLE = "no sensor: check its power supply, and that it is in a USB 3 port"
@@ -81,19 +81,20 @@ def _readings(sdk: ModuleType, sensor: Any) -> Iterator[Reading | str]:
     except (sdk.COMError, OSError):
         event = 0
     slots = _Slots(sdk)
-    patience = time.monotonic() + 2 * SILENCE  # the first frame takes longest
+    patience = time.monotonic() + WARM_UP
     while True:
         if not event:
             time.sleep(_POLL)
         elif wait_for(ctypes.c_void_p(event), _WAIT_MS) == 0:
-            reader.GetFrameArrivedEventData(event)  # resets the event
+            with suppress(sdk.COMError):
+                reader.GetFrameArrivedEventData(event)  # resets the event
         if reading := slots.read(reader):
             patience = time.monotonic() + SILENCE
             yield reading
         elif not sensor.IsAvailable:  # the SDK reconnects by itself
             yield _UNAVAILABLE
             time.sleep(0.2)
-            patience = time.monotonic() + 2 * SILENCE
+            patience = time.monotonic() + WARM_UP
         elif time.monotonic() > patience:
             raise SensorFault(SILENT)
         else:
@@ -110,12 +111,14 @@ class _Slots:
         self._joints = (sdk._Joint * len(KINECT2.joints))()
 
     def read(self, reader: Any) -> Reading | None:
+        """None if there is no new frame. A sensor spoils one now and then; if it spoils them all, that is silence."""
         try:
-            frame = reader.AcquireLatestFrame()
-        except self._sdk.COMError as error:
-            if error.hresult == _E_PENDING:
-                return None
-            raise
+            return self._reading(reader)
+        except self._sdk.COMError:
+            return None
+
+    def _reading(self, reader: Any) -> Reading:
+        frame = reader.AcquireLatestFrame()
         frame.GetAndRefreshBodyData(_SLOTS, self._pointers)
         seconds, floor = frame.RelativeTime / 1e7, frame.FloorClipPlane
         del frame  # releases it; the SDK gives no other until then

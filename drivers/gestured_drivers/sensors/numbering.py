@@ -1,8 +1,18 @@
-"""Small body ids in place of a sensor's own, which can be 64 bits long."""
+"""The number of a sensor; and small body ids in place of its own, which can be 64 bits long."""
 
 from collections.abc import Hashable
 
+from gestured_drivers.driver import DriverSettings
+from gestured_drivers.errors import InputError
+
 MAX_BODY_ID = 255
+
+
+def sensor_number(driver: str, settings: DriverSettings) -> int:
+    source = settings.sources[0] if settings.sources else "0"
+    if not (source.isdecimal() and len(source) < 3):
+        raise InputError(f"{driver}'s source is a sensor's number, counted from 0, not {source!r}")
+    return int(source)
 
 
 class BodyNumbers:

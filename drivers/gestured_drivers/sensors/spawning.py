@@ -22,7 +22,6 @@ def spawn(
         theirs.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # there the pair is TCP over loopback
         theirs.set_inheritable(True)
         options["startupinfo"] = subprocess.STARTUPINFO(lpAttributeList={"handle_list": [theirs.fileno()]})
-        options["creationflags"] = subprocess.CREATE_NO_WINDOW * (output == subprocess.DEVNULL)
     else:
         options["pass_fds"] = [theirs.fileno()]
     with theirs:

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from gestured_drivers.errors import DriverUnavailableError
 
-SILENCE = 2.0  # seconds without a frame from a sensor that says it is fine, after which it is reopened
-SILENT = "the sensor is connected but sends no frames"
+_INSTEAD = {"kinect1": "freenect", "kinect2": "openni"}
 
 
 def _located(name: str) -> str | None:
@@ -20,7 +19,7 @@ def _located(name: str) -> str | None:
 def require_runtime(driver: str, library: str, package: str) -> None:
     """Checks without loading the library, which only the child process may do."""
     if sys.platform != "win32":
-        raise DriverUnavailableError(f"{driver} needs Windows: use --driver nite here, or relay from a Windows machine")
+        raise DriverUnavailableError(f"{driver} needs Windows: here, use --driver {_INSTEAD[driver]}")
     if not _located(library):
         raise DriverUnavailableError(f"{driver} needs {library}.dll: install the {package}")
 

@@ -21,6 +21,7 @@ MAX_PACKETS_A_SECOND = 10_000  # six bodies at 60 fps, with a packet for each jo
 _LARGEST_PACKET = 4096  # bytes; a bundle of 24 joints takes a third
 _SETTLE = 0.004  # seconds of quiet after which a frame that lacks someone, or some joint, is complete
 _GONE = 0.5  # seconds without a joint, after which a user is lost even if /lost_user never came
+_UNCALIBRATED = "OSCeleton sees someone, and has no skeleton yet: face the sensor with both forearms raised"
 _JOINTS = {name.lower().replace("left", "l_").replace("right", "r_"): at for at, name in enumerate(NITE.joints)}
 _ORIGIN, _METRES = np.array([1.28, 0.96, 0.0]), np.array([-2.56, -1.92, 1.28])  # its default encoding
 
@@ -49,11 +50,13 @@ class OSCeleton:
         self._first: float | None = None
         self._began = self._emitted = self._second = 0.0
         self._packets = self._dropped = 0
+        self._uncalibrated = False
 
     @property
     def status(self) -> DriverStatus:
         if self._first is None:
-            return DriverStatus("waiting", f"nothing from OSCeleton on UDP {self._address} yet", self._dropped)
+            cause = _UNCALIBRATED if self._uncalibrated else f"nothing from OSCeleton on UDP {self._address} yet"
+            return DriverStatus("waiting", cause, self._dropped)
         return DriverStatus("running", "", self._dropped)  # OSCeleton sends nothing from an empty room
 
     def read(self, timeout: float) -> Frame | None:
@@ -102,6 +105,8 @@ class OSCeleton:
                     self._last_seen[user] = -np.inf
             case "/new_user" | "/new_skel" | "/orient", _:
                 pass
+            case _, [float(), float(), float()] if address.startswith("/user/"):  # someone who has no skeleton yet
+                self._uncalibrated = True
             case _:
                 raise ValueError("not a message of OSCeleton's")
 
@@ -130,7 +135,8 @@ class OSCeleton:
         body = Body(
             self._numbers[user], np.where(known[:, None], metres, 0).astype(np.float32), known * np.float32(TRACKED)
         )
-        return body.mirrored(NITE) if self._settings.mirror else body
+        # The SDK's axes are those of a mirrored depth image, which OSCeleton asks for only when started with -r.
+        return body if self._settings.mirror else body.mirrored(NITE)
 
     def close(self) -> None:
         self._socket.close()

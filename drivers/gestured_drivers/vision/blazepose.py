@@ -89,7 +89,7 @@ class Network:
 
 
 def _sigmoid(logits: Floats) -> Floats:
-    return (1 + np.tanh(logits / 2)) / 2
+    return np.asarray((1 + np.tanh(logits / 2)) / 2)
 
 
 class BlazePose:

@@ -32,7 +32,7 @@ def _metres_at(depth: Depth, pixels: NDArray[np.floating]) -> NDArray[np.floatin
     """0 where unknown, or outside the image."""
     columns, rows = np.moveaxis(pixels.astype(np.intp), -1, 0)
     inside = (columns >= 0) & (columns < depth.shape[1]) & (rows >= 0) & (rows < depth.shape[0])
-    return depth[rows * inside, columns * inside] * inside / 1000
+    return np.asarray(depth[rows * inside, columns * inside] * inside / 1000)
 
 
 def measured_distances(depth: Depth, pixels: Floats, visible: NDArray[np.bool_], guessed: Floats) -> Floats:

@@ -26,7 +26,7 @@ def floor_normal(depth: Depth, lens: Lens) -> Direction:
     """Of the largest roughly level plane that has nothing under it (RANSAC), or NO_FLOOR."""
     sparse = depth[::_SPACING, ::_SPACING]
     pixels = np.indices(sparse.shape, np.float32)[::-1].reshape(2, -1).T * _SPACING
-    grid = lens.points(pixels, sparse.ravel() / np.float32(1000)).reshape(*sparse.shape, 3)
+    grid = lens.points(pixels, (sparse.ravel() / 1000).astype(np.float32)).reshape(*sparse.shape, 3)
     known = ((sparse > 0) & (sparse < _FARTHEST))[:-1, :-1]
     points = grid[:-1, :-1][known]
     facing = _upwards(np.cross(grid[1:, :-1][known] - points, grid[:-1, 1:][known] - points))  # the surface at each

@@ -47,13 +47,17 @@ class People:
         self._lost: list[_Track] = []
         self._next_search = self._searched = -math.inf
         self._scene: Image | None = None  # a thumbnail from the latest search
+        self._rest = (-math.inf, -math.inf)  # from the latest image until the next that matters
 
     def wants(self, time: float) -> bool:
-        """Whether an image of that moment would be looked at."""
-        return bool(self._tracks) or time >= self._next_search
+        """Whether an image of that moment would be looked at. Another thread may ask."""
+        since, until = self._rest
+        return not since < time < until
 
     def __call__(self, time: float, image: Image) -> dict[int, Landmarks]:
         """Everyone who is confirmed, by id."""
+        if time < self._rest[0]:  # a file has started again
+            self._tracks, self._lost, self._scene, self._next_search = {}, [], None, time
         self._lost = [track for track in self._lost if time - track.seen < _MEMORY]
         earlier, self._tracks = self._tracks, {}
         for track in earlier:
@@ -64,6 +68,7 @@ class People:
         for track in self._tracks:
             if track.id is None and track.evidence >= _PROOF:
                 track.id = self._id_for(track)
+        self._rest = time, time if self._tracks else self._next_search
         return {track.id: landmarks for track, landmarks in self._tracks.items() if track.id is not None}
 
     def _follow(self, track: _Track, time: float, image: Image) -> None:

@@ -34,7 +34,7 @@ class PoseTracker:
         return Reading(Frame(shot.time, KINECT1, bodies), self._up(shot, bodies))
 
     def _up(self, shot: Shot, bodies: tuple[Body, ...]) -> Direction:
-        if shot.depth is not None and shot.time - self._floor_sought > _FLOOR_EVERY:
+        if shot.depth is not None and abs(shot.time - self._floor_sought) > _FLOOR_EVERY:
             found, self._floor_sought = floor_normal(shot.depth, shot.lens), shot.time
             self._floor = self._floor if found == NO_FLOOR else found  # people may hide it for a while
         return self._uprightness(bodies) if self._floor == NO_FLOOR else self._floor

@@ -4,9 +4,9 @@ import logging
 import os
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any, cast
 
 from gestured_drivers.driver import DriverSettings
 from gestured_drivers.errors import InputError
@@ -25,6 +25,8 @@ _BOXES = (b"ftyp", b"moov", b"mdat", b"wide")  # MP4 and QuickTime, after a leng
 _SIGNATURES = (b"\x1a\x45\xdf\xa3", b"\x30\x26\xb2\x75", b"\0\0\x01\xba", b"OggS")  # Matroska, ASF, MPEG, Ogg
 _LEAST_INTERVAL = 0.028  # seconds; the recogniser has no use for more than 30 frames a second
 _LOG_EVERY = 10.0  # seconds
+_REMEMBERED = 8  # videos; a replay that loops, and the editor, read the same one again and again
+_tracked: dict[tuple[Path, int, int], Recording] = {}
 
 
 def is_video(opening: bytes) -> bool:
@@ -48,7 +50,7 @@ def video_shots(
         if not is_video(file.read(12)):
             raise InputError("this is no video of a known kind: convert it to MP4")
         file.seek(0)
-        capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])
+        capture = cv2.VideoCapture(cast(Any, file), cv2.CAP_FFMPEG, [])
         try:
             capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # a phone stores its images lying down, with a note
             columns, rows = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
@@ -68,25 +70,25 @@ def video_shots(
             capture.release()
 
 
-def read_video(path: Path) -> Recording:
-    """The skeletons of the people in a video. Progress goes to standard error."""
+def read_video(path: Path, on_progress: Callable[[float], None] | None = None) -> Recording:
+    """The skeletons of the people in a video. The share that is read goes to `on_progress`, or to standard error."""
     check_packages()
     status = path.stat()
-    return _tracked(path.absolute(), status.st_mtime_ns, status.st_size)
+    version = path.absolute(), status.st_mtime_ns, status.st_size
+    if (recording := _tracked.get(version)) is None:
+        with nullcontext(on_progress) if on_progress else _progress(f"Finding people in {path.name}") as show:
+            recording = _tracked[version] = Recording.of_frames(KINECT1, _frames(path, show))
+        for stale in list(_tracked)[:-_REMEMBERED]:
+            _tracked.pop(stale, None)
+    return recording
 
 
-@lru_cache(maxsize=8)  # a replay that loops, and the editor, read the same file again and again
-def _tracked(path: Path, *_version: int) -> Recording:
+def _frames(path: Path, on_progress: Callable[[float], None]) -> Iterator[Frame]:
     from gestured_drivers.vision.tracker import PoseTracker
 
     tracker, align = PoseTracker(), FloorAlignment()
-    with _progress(f"Finding people in {path.name}") as show:
-        readings = map(tracker, video_shots(path, DriverSettings.field_of_view, tracker.wants, show))
-        frames = (
-            Frame(reading.frame.time, KINECT1, tuple(body.unpacked(body.key) for body in align(reading)))
-            for reading in readings
-        )
-        return Recording.of_frames(KINECT1, frames)
+    for reading in map(tracker, video_shots(path, DriverSettings.field_of_view, tracker.wants, on_progress)):
+        yield Frame(reading.frame.time, KINECT1, tuple(body.unpacked(body.key) for body in align(reading)))
 
 
 @contextmanager

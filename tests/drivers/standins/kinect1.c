@@ -7,14 +7,21 @@ typedef struct {
 typedef struct { int64_t ms; uint32_t number, flags; float floor[4], gravity[4]; Body bodies[6]; } Frame;
 _Static_assert(sizeof(Body) == 436 && sizeof(Frame) == 2664, "the SDK's sizes");
 
-static int initialised, enabled;
+static int initialised, enabled, uses;
 
 static HRESULT release(void *self) { return --panel->held; }
 static HRESULT status(void *self) { return panel->mode == UNPLUGGED ? 0x83010014 : panel->mode == UNPOWERED ? 0x8301027F : 0; }
-static HRESULT initialise(void *self, uint32_t flags) { return panel->mode == IN_USE ? 0x83010009 : !(initialised = flags & 8); }
+static HRESULT initialise(void *self, uint32_t flags) { return panel->mode == IN_USE ? 0x83010009 : !(initialised = (uses = flags) & 8); }
 static HRESULT shut_down(void *self) { return initialised = 0; }
 static HRESULT enable(void *self, void *event, uint32_t flags) { panel->flags |= flags; return !(enabled = initialised); }
 static HRESULT disable(void *self) { return enabled = 0; }
+
+/* Only the Kinect for Windows model, here sensor 1, has near mode. */
+static HRESULT open_stream(void *self, int type, int size, uint32_t flags, uint32_t buffers, void *event, void **out) {
+    if (type != 0 || !(uses & 1) || size < 0 || size > 2 || buffers < 1 || buffers > 4) return E_INVALIDARG;
+    if (flags & 0x20000 && !(panel->flags & 1 << 8)) return 0x8301000F;
+    return panel->flags |= flags, *out = &uses, 0;
+}
 
 static HRESULT next(void *self, uint32_t wait_ms, Frame *out) {
     panel->asked++;
@@ -42,7 +49,7 @@ static HRESULT next(void *self, uint32_t wait_ms, Frame *out) {
     return 0;
 }
 
-static void *methods[40] = {[2] = release, [3] = initialise, [4] = shut_down, [16] = enable, [17] = disable, [19] = next, [26] = status};
+static void *methods[40] = {[2] = release, [3] = initialise, [4] = shut_down, [6] = open_stream, [16] = enable, [17] = disable, [19] = next, [26] = status};
 static void *sensor = methods;
 
 EXPORT HRESULT NuiCreateSensorByIndex(int index, void **out) {

@@ -40,12 +40,14 @@ static HRESULT event_data(Object *self, int64_t handle, Object **out) {
 static HRESULT acquire(Object *self, Object **out) {
     panel->asked++;
     misbehave();
+    if (panel->flags & 1) return panel->flags &= ~1, E_FAIL; /* the test spoils one frame */
     if (frame.references || !frame_is_ready()) return E_PENDING; /* no new frame while the last is held */
     current = next_frame(&seconds);
     return give(&frame, out);
 }
 
 static HRESULT refresh(Object *self, uint32_t count, Object **out) {
+    if (panel->flags & 2) return panel->flags &= ~2, E_FAIL;
     for (int slot = 0; slot < 6; slot++) {
         if (!out[slot]) give(&bodies[slot], &out[slot]);
         panel->misuses += count != 6 || out[slot]->references < 1;

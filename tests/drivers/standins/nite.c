@@ -11,21 +11,35 @@ typedef struct { int32_t major, minor, maintenance, build; } Version;
 _Static_assert(sizeof(User) == 664 && sizeof(Frame) == 88, "NiTE 2.2's sizes");
 
 enum { VISIBLE = 1, NEW = 2, LOST = 4 };
-static int known[64], tracking[64], from_file;
+static int known[64], tracking[64], from_file, from_kinect2;
+
+/* NiTE calls the OpenNI2 that it is linked to, which has to be the one that the program has set up. */
+int oniDeviceOpen(const char *uri, void **device), oniDeviceGetInfo(void *device, char *info);
 
 int niteInitialize(void) { load_tape(); return 0; }
 Version niteGetVersion(void) { return (Version){2, 2, 0, 11}; }
 int niteStartSkeletonTracking(void *tracker, int16_t id) { return (tracking[id] = known[id]) ? 0 : 2; }
 
+static int track(void *device, void **out) {
+    char info[772];
+    if (oniDeviceGetInfo(device, info) || access("NiTE2/s.dat", R_OK)) return 1;
+    from_file = strstr(info, ".oni") != NULL, from_kinect2 = strstr(info, "freenect2://") != NULL;
+    return *out = panel, 0;
+}
+
 int niteInitializeUserTracker(void **out) {
-    *out = panel;
-    return panel->mode == UNPLUGGED || access("NiTE2/s.dat", R_OK) ? 1 : 0;
+    void *device;
+    return oniDeviceOpen(NULL, &device) || track(device, out);
 }
 
 int niteInitializeUserTrackerByDevice(char *device, void **out) {
-    panel->misuses += !*(void **)(device + 8); /* the handle, inside the C++ object */
-    from_file = strstr(device + 16, ".oni") != NULL;
-    return niteInitializeUserTracker(out);
+    return track(*(void **)(device + 8), out); /* the handle, inside the C++ object */
+}
+
+/* A v2 sees the point at this pixel, which NiTE turns back into a point by the optics that the bridge reports. */
+static void misplace(float *point) {
+    float column = 256 + 365.5 * point[0] / point[2], row = 206 - 365.5 * point[1] / point[2];
+    point[0] = (column / 640 - 0.5) * point[2] * 1.1200, point[1] = (0.5 - row / 480) * point[2] * 0.8407;
 }
 
 /* A user is announced as new, and has no skeleton until tracking has been asked for. */
@@ -35,6 +49,7 @@ static void add_user(Frame *frame, int id, int state, const TapeBody *body) {
     for (int joint = 0; body && joint < 15; joint++) {
         const float *from = body->joints[joint];
         user->joints[joint] = (Joint){joint, {1000 * from[0], 1000 * from[1], 1000 * from[2]}, from[3]};
+        if (from_kinect2) misplace(user->joints[joint].position);
     }
 }
 
@@ -48,6 +63,11 @@ int niteReadUserTrackerFrame(void *tracker, Frame **out) {
     frame->microseconds = from_file ? from->time * 1e6 + 0.5 : panel->played * 33369ULL; /* a file starts again */
     frame->floor_confidence = from->up[1] > 0;
     memcpy(frame->floor_normal, from->up, sizeof frame->floor_normal);
+    if (from_kinect2) { /* a level floor seems to rise with the distance */
+        float near[3] = {0, -1, 2}, far[3] = {0, -1, 3};
+        misplace(near), misplace(far);
+        frame->floor_normal[2] = near[1] - far[1];
+    }
     int present[64] = {0};
     for (const TapeBody *body = from->bodies; body < from->bodies + 6; body++) {
         if (body->id) add_user(frame, body->id, VISIBLE | NEW * !known[body->id], body);

@@ -1,15 +1,22 @@
-/* record_oni FILE: a real .oni file, of the real OpenNI2's dummy device. */
+/* record_oni FILE URI MILLISECONDS SENSOR...: a real .oni file, from the real OpenNI2's recorder. */
 #include <OniCAPI.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 int main(int count, char **arguments) {
     OniDeviceHandle device;
-    OniStreamHandle depth;
+    OniStreamHandle streams[2];
     OniRecorderHandle recorder;
-    int failed = oniInitialize(ONI_API_VERSION) || oniDeviceOpen("Dummy", &device)
-        || oniDeviceCreateStream(device, ONI_SENSOR_DEPTH, &depth) || oniStreamStart(depth)
-        || oniCreateRecorder(arguments[1], &recorder) || oniRecorderAttachStream(recorder, depth, 0)
-        || oniRecorderStart(recorder);
-    if (!failed) usleep(400000), oniRecorderStop(recorder), oniRecorderDestroy(&recorder);
-    _exit(failed); /* oniShutdown crashes once the dummy device has streamed */
+    int registration = ONI_IMAGE_REGISTRATION_DEPTH_TO_COLOR, sensors = count - 4;
+    if (oniInitialize(ONI_API_VERSION) || oniDeviceOpen(arguments[2], &device) || oniCreateRecorder(arguments[1], &recorder)) _exit(1);
+    oniDeviceSetProperty(device, ONI_DEVICE_PROPERTY_IMAGE_REGISTRATION, &registration, sizeof registration);
+    for (int each = 0; each < sensors; each++)
+        if (oniDeviceCreateStream(device, (OniSensorType)atoi(arguments[4 + each]), &streams[each])
+            || oniRecorderAttachStream(recorder, streams[each], 1)) _exit(2);
+    if (oniRecorderStart(recorder)) _exit(3);
+    for (int each = 0; each < sensors; each++) oniStreamStart(streams[each]);
+    usleep(1000 * atoi(arguments[3]));
+    for (int each = 0; each < sensors; each++) oniStreamStop(streams[each]);
+    oniRecorderStop(recorder), oniRecorderDestroy(&recorder);
+    _exit(0); /* oniShutdown crashes once the dummy device has streamed */
 }

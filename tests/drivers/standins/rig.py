@@ -1,25 +1,20 @@
-"""Builds the stand-ins for the vendor libraries, and plays recordings through them."""
+"""Plays recordings, or images, through the stand-ins for the vendor libraries."""
 
-import ctypes.util
-import importlib.util
-import os
-import shutil
-import subprocess
 import sys
 import threading
 import time
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 import numpy as np
 
 from gestured_drivers.driver import DriverSettings
 from gestured_drivers.registry import open_driver
-from gestured_drivers.sensors.nite import DATA_FILES
 from gestured_drivers.skeleton import LAYOUTS
-from tests.support import in_layout, require
+from tests.drivers.standins.building import environment_for
+from tests.support import in_layout, until
 
-HERE = Path(__file__).parent
+__all__ = ["ImageRig", "Rig", "environment_for"]
+
 SENSORS = ["kinect1", "kinect2"] if sys.platform == "win32" else ["nite"]
 PLUGGED, UNPLUGGED, HANGING, CRASHING, UNPOWERED, IN_USE, SILENT = range(7)
 ENDLESS = 2**31 - 1
@@ -29,30 +24,16 @@ _PANEL = np.dtype(
     + [("memory", "<i8"), ("handed_over", "<i8")]
 )
 
-
-def build_for_windows(folder):
-    for source, name in (("kinect1.c", "Kinect10.dll"), ("kinect2.c", "Kinect20.dll")):
-        subprocess.run(
-            ["x86_64-w64-mingw32-gcc", "-shared", "-O1", "-o", folder / name, HERE / source, "-lpsapi"], check=True
-        )
+# A test for the other system is left out, not skipped.
+_kept, _left_out = (lambda test: test), (lambda test: None)
+on_windows, on_linux = (_kept, _left_out) if sys.platform == "win32" else (_left_out, _kept)
 
 
-def environment_for(folder):
-    """Under Wine the libraries have been built outside; on Linux this builds NiTE's, and an .oni file."""
-    if sys.platform == "win32":
-        require(os.environ.get("STANDIN_DLLS"), "the stand-in DLLs: run the tests on Linux, with Wine")
-        return {"PATH": os.environ["STANDIN_DLLS"] + os.pathsep + os.environ["PATH"]}
-    present = shutil.which("g++") and ctypes.util.find_library("OpenNI2") and importlib.util.find_spec("openni")
-    require(present and Path("/usr/include/openni2").exists(), "g++, libopenni2-dev and the extra [nite]")
-    subprocess.run(["gcc", "-shared", "-fPIC", "-O1", "-o", folder / "libNiTE2.so", HERE / "nite.c"], check=True)
-    subprocess.run(
-        ["g++", "-I/usr/include/openni2", "-o", folder / "record_oni", HERE / "record_oni.cpp", "-lOpenNI2"], check=True
-    )
-    subprocess.run([folder / "record_oni", folder / "depth.oni"], check=True, cwd=folder, capture_output=True)
-    for name in DATA_FILES:
-        (folder / "NiTE2" / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / "NiTE2" / name).touch()
-    return {"NITE2_REDIST": str(folder)}
+def waits_for(driver, timeout=30):
+    """The cause for which the driver gives no frames."""
+    return until(
+        lambda: (driver.read(0.01), driver.status.detail not in ("", "starting"))[1] and driver.status, timeout
+    ).detail
 
 
 class Rig:
@@ -66,9 +47,12 @@ class Rig:
             frames["bodies"]["id"][track.frames, slot] = 10 + track.body
             joints = np.dstack([track.positions, track.confidence])
             frames["bodies"]["joints"][track.frames, slot, : joints.shape[1]] = joints
-        path.write_bytes(bytes(_PANEL.itemsize) + frames.tobytes())
+        self._load(path, frames.tobytes(), len(frames))
+
+    def _load(self, path, tape, length):
+        path.write_bytes(bytes(_PANEL.itemsize) + tape)
         self._panel = np.memmap(path, _PANEL, "r+", shape=(1,))
-        self["length"] = len(frames)
+        self["length"] = length
 
     def __getitem__(self, field):
         return int(self._panel[field][0])
@@ -112,3 +96,19 @@ class Rig:
         finally:
             stop.set()
             thread.join()
+
+
+class ImageRig(Rig):
+    """For the stand-ins of images.h. `colour` is in OpenCV's order, and `depth` in millimetres."""
+
+    def __init__(self, name, path, colour, depth=None):
+        import cv2
+
+        self.name, (rows, columns, _) = name, colour[0].shape
+        tape = [np.array([columns, rows], "<i4").tobytes()]
+        for index, image in enumerate(colour):
+            if depth is None:  # a webcam's YUYV
+                tape += [cv2.cvtColor(image, cv2.COLOR_BGR2YUV_YUY2).tobytes(), bytes(3 * rows * columns)]
+            else:
+                tape += [cv2.cvtColor(image, cv2.COLOR_BGR2RGB).tobytes(), depth[index].tobytes()]
+        self._load(path, b"".join(tape), len(colour))

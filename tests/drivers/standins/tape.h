@@ -17,6 +17,7 @@ typedef struct {
 } Panel;
 
 static Panel *panel;
+static int64_t warm; /* when the first frame can come */
 
 #ifdef _WIN32
 #include <windows.h>
@@ -68,13 +69,14 @@ static int64_t now(void) {
 
 static void load_tape(void) {
     if (panel) return;
-    panel = map(getenv("STANDIN_TAPE"));
+    panel = (Panel *)map(getenv("STANDIN_TAPE"));
     panel->held = 0;
+    warm = getenv("STANDIN_WARM_UP") ? now() + atoi(getenv("STANDIN_WARM_UP")) * 1000000000LL : 0;
     puts("vendor libraries chatter on stdout");
     fflush(stdout);
 }
 
-static int frame_is_ready(void) { return panel->mode == PLUGGED && panel->played < panel->allowed; }
+static int frame_is_ready(void) { return panel->mode == PLUGGED && panel->played < panel->allowed && now() >= warm; }
 
 /* Once hung, a call stays hung, even when the sensor is back. */
 static void misbehave(void) {
