@@ -16,7 +16,7 @@ from gestured_models.model_file import STARTER
 from tests.daemon.teaching.scenes import takes_of
 from tests.support import mirrored, names, on_linux
 
-RELEASED = Path(__file__).parents[2] / "released_library"
+RELEASED = Path(__file__).parents[2] / "released/library"
 
 
 def events_in(recording):
