@@ -33,7 +33,8 @@ def cadence(state: NDArray[np.float64], swing: float, afresh: bool) -> float:
         state[_EXTREME] = state[_SIGNAL]
     elif abs(beyond) > _LEAST_SWING:
         interval, last = state[_SINCE], state[_LAST]
-        steady = state[_COUNT] >= _IN_RHYTHM or last / _UNEVEN < interval < last * _UNEVEN
+        in_turn = state[_EXTREME] * state[_HEADING] > 0  # each knee gets ahead of the other; a glitch moves only one
+        steady = state[_COUNT] >= _IN_RHYTHM or (in_turn and last / _UNEVEN < interval < last * _UNEVEN)
         state[_COUNT] = (state[_COUNT] + 1 if steady else 1.0) if _QUICKEST < interval < _SLOWEST else 0.0
         state[_USUAL] = (interval + last) / 2  # a left and a right footstep, since the two often differ
         state[_EXTREME], state[_HEADING], state[_SINCE], state[_LAST] = state[_SIGNAL], beyond, 0.0, interval

@@ -49,6 +49,7 @@ _NARROWEST = 0.15  # metres between the shoulders; a toddler's are wider
 _UPRIGHT, _BENT = 0.97, 0.88  # the hips' height above the feet, in leg lengths: usually, and at least, when standing
 _SQUAT = 0.6  # leg lengths that the hips drop until the thighs are level with the floor
 _CROUCHED, SEATED = 0.4, 0.35  # the crouch, and the feet_forward, beyond which a sensor's legs are mostly noise
+_SIDE_ON = 55.0  # degrees of turn beyond which one leg hides the other
 _STANDING_RATE = 0.15  # a step, at which the standing height follows the hips of someone who stands
 _STANDING_SPEED = 0.002  # leg lengths a step at most, so that neither a jump nor the start of a squat moves it
 _SLOPE = 0.5  # but for each metre walked it may move this much more, since a sensor is never quite level
@@ -94,7 +95,8 @@ def _measure(state: _State, age: int, confidence: Floats, left_hand: int, right_
     right, spine = _trunk(raw, memory, pose, age)
     _height(raw, memory, pose, age, max(confidence[sources[FOOT, 0]], confidence[sources[FOOT + 1, 0]]) > INFERRED)
     swing = _legs(raw, pose, right, spine)
-    raw[_STEPS] = cadence(state.cadence, swing, age == 0 or raw[_CROUCH] > _CROUCHED or raw[_FEET_FORWARD] > SEATED)
+    legs_unclear = raw[_CROUCH] > _CROUCHED or raw[_FEET_FORWARD] > SEATED or abs(raw[_TURN]) > _SIDE_ON
+    raw[_STEPS] = cadence(state.cadence, swing, age == 0 or legs_unclear)
     _arms(raw, memory, pose, right, spine)
     _pointers(raw, memory, pose, age)
     for side in range(2):

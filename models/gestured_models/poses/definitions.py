@@ -19,10 +19,11 @@ MAX_POSES = 250
 
 
 class Form(NamedTuple):
-    """One way to be in a pose: every measure lies in its range."""
+    """One way to be in a pose: every measure lies in its range. Those of `to_begin` need not stay there."""
 
     ranges: Ranges
     side: Side | None = None
+    to_begin: Ranges = {}
 
 
 class Pose(NamedTuple):
@@ -32,46 +33,50 @@ class Pose(NamedTuple):
     hold: float = DEFAULT_HOLD
 
 
-def _either_side(*forms: Ranges) -> tuple[Form, ...]:
+_SIDES: tuple[tuple[Side, Side], ...] = (("left", "right"), ("right", "left"))
+
+
+def _on(this: Side, other: Side, ranges: Ranges) -> Ranges:
+    return {name.replace("this", this).replace("other", other): span for name, span in ranges.items()}
+
+
+def _either_side(ranges: Ranges, to_begin: Ranges) -> tuple[Form, ...]:
     """From ranges of `this_` side and of the `other_`."""
-    sides: tuple[tuple[Side, Side], ...] = (("left", "right"), ("right", "left"))
-    return tuple(
-        Form({name.replace("this", this).replace("other", other): span for name, span in ranges.items()}, this)
-        for this, other in sides
-        for ranges in forms
-    )
+    return tuple(Form(_on(*sides, ranges), sides[0], _on(*sides, to_begin)) for sides in _SIDES)
 
 
-def _both_sides(each: Ranges, whole_body: Ranges) -> tuple[Form, ...]:
-    limbs = {f"{side}_{name}": span for name, span in each.items() for side in ("left", "right")}
-    return (Form({**limbs, **whole_body}, "both"),)
+def _both(**ranges: tuple[float, float]) -> Ranges:
+    return {f"{side}_{name}": span for name, span in ranges.items() for side, _ in _SIDES}
 
 
 # A sensor only guesses at the limbs of someone who stands side-on or lies down.
 _FACING = {"turn": (-50.0, 50.0), "bow": (-40.0, 40.0)}
 _UPRIGHT = {**_FACING, "lean": (-25.0, 25.0)}
-_ONE_HAND = {"other_hand_up": (-inf, -0.1), **_UPRIGHT}
-_ABOVE_THE_HEAD = {"this_hand_up": (0.6, inf), "this_hand_to_head": (0.45, inf), **_ONE_HAND}
-# As for an oath. A phone or a cup is at the head, and a hand that points is further forward.
-_BESIDE_THE_HEAD = {
-    "this_hand_up": (0.1, inf),
-    "this_hand_out": (0.15, 0.7),
-    "this_hand_forward": (-inf, 0.55),
-    "this_hand_to_head": (0.65, inf),
-    **_ONE_HAND,
-}
+
+_OTHER_DOWN = {"other_hand_up": (-inf, -0.1)}
+_ABOVE_THE_HEAD = _either_side({"this_hand_up": (0.6, inf), **_OTHER_DOWN}, {"this_hand_to_head": (0.45, inf), **_UPRIGHT})
+# As for an oath. A phone or a cup is inward of the shoulder, and a hand that points is further forward.
+_BESIDE_THE_HEAD = _either_side(
+    {"this_hand_up": (0.1, inf), "this_hand_out": (0.2, 0.7), "this_hand_forward": (-inf, 0.55), **_OTHER_DOWN},
+    {"this_hand_to_head": (0.55, inf), **_UPRIGHT},
+)
+
+# Someone who crouches balances over their feet, and someone who sits does not. A sensor also lowers the hips of
+# someone who bows, so a shallow crouch needs a bent knee.
+_LOW = {"crouch": (0.25, inf), "feet_forward": (-inf, 0.35)}
+_BENT = (0.0, 145.0)
+_CROUCH = tuple(Form(_LOW, None, sign) for sign in ({"left_knee": _BENT}, {"right_knee": _BENT}, {"crouch": (0.5, inf)}))
 
 BUILT_IN = {
-    "raise_hand": Pose(_either_side(_ABOVE_THE_HEAD, _BESIDE_THE_HEAD)),
-    "hands_up": Pose(_both_sides({"hand_up": (0.45, inf), "hand_to_head": (0.55, inf)}, _UPRIGHT)),
-    "t_pose": Pose(_both_sides({"hand_out": (0.8, inf), "hand_up": (-0.3, 0.42)}, _UPRIGHT), 0.25),
-    "lean_left": Pose((Form({"lean": (-inf, -10.0), **_FACING}),), 0.15),
-    "lean_right": Pose((Form({"lean": (10.0, inf), **_FACING}),), 0.15),
-    # Someone who crouches balances over their feet, and someone who sits does not.
-    "crouch": Pose((Form({"crouch": (0.27, inf), "feet_forward": (-inf, 0.35)}),), 0.15),
+    "raise_hand": Pose(_ABOVE_THE_HEAD + _BESIDE_THE_HEAD),
+    "hands_up": Pose((Form(_both(hand_up=(0.45, inf)), "both", {**_both(hand_to_head=(0.55, inf)), **_UPRIGHT}),)),
+    "t_pose": Pose((Form(_both(hand_out=(0.8, inf), hand_up=(-0.3, 0.42)), "both", _UPRIGHT),)),
+    "lean_left": Pose((Form({"lean": (-inf, -10.0)}, None, _FACING),), 0.15),
+    "lean_right": Pose((Form({"lean": (10.0, inf)}, None, _FACING),), 0.15),
+    "crouch": Pose(_CROUCH, 0.15),
     # People walk at up to two steps a second, and jog at more. The rhythm has lasted already when it is measured.
-    "running": Pose((Form({"steps_per_second": (2.2, inf), "speed": (-inf, 0.45), **_UPRIGHT}),), 0.1),
-    "grip": Pose(_either_side({"this_grip": (0.5, inf)}), 0.1),
+    "running": Pose((Form({"steps_per_second": (2.2, inf)}, None, {"speed": (0.0, 0.3), **_UPRIGHT}),), 0.15),
+    "grip": Pose(_either_side({"this_grip": (0.5, inf)}, {}), 0.1),
 }
 
 

@@ -10,7 +10,7 @@ from gestured_models.body.measure_names import MEASURES, UNITS
 from gestured_models.body.measures import Values
 from gestured_models.kernels.compilation import Box, kernel
 from gestured_models.method import Side
-from gestured_models.poses.definitions import Pose
+from gestured_models.poses.definitions import Form, Pose
 
 RELEASE = 0.09  # seconds outside a pose before it ends, so that three frames of bad tracking do not end it
 _ROUNDING = 0.002  # seconds; times in files are often whole milliseconds
@@ -25,14 +25,18 @@ class Rules(NamedTuple):
     hold: Values  # (slots,) seconds
 
 
+def _rows(form: Form) -> list[tuple[float, ...]]:
+    lasting = [(MEASURES.index(name), *span, UNITS[name].margin) for name, span in form.ranges.items()]
+    return lasting + [(MEASURES.index(name), *span, np.inf) for name, span in form.to_begin.items()]
+
+
 def rules_of(poses: Mapping[str, Pose]) -> tuple[Rules, list[tuple[str, Side | None]]]:
     """The tables, and the pose and side of each slot."""
     names = list(dict.fromkeys((name, form.side) for name, pose in poses.items() for form in pose.forms))
-    slots = [[form.ranges for form in poses[name].forms if form.side == side] for name, side in names]
+    slots = [[_rows(form) for form in poses[name].forms if form.side == side] for name, side in names]
     forms = [form for slot in slots for form in slot]
-    ranges = [(MEASURES.index(name), *span, UNITS[name].margin) for form in forms for name, span in form.items()]
     return Rules(
-        np.array(ranges, np.float64).reshape(-1, 4),
+        np.array([row for form in forms for row in form], np.float64).reshape(-1, 4),
         np.cumsum([0, *map(len, forms)], dtype=np.int64),
         np.cumsum([0, *map(len, slots)], dtype=np.int64),
         np.array([poses[name].hold for name, _ in names], np.float64),
@@ -53,7 +57,7 @@ def _judge(boxed: Box, time: float) -> bool:
         for form in range(rules.slots[slot], rules.slots[slot + 1]):
             fits = True
             for row in range(rules.forms[form], rules.forms[form + 1]):
-                value, margin = values[int(rules.ranges[row, 0])], rules.ranges[row, 3] * held[slot]
+                value, margin = values[int(rules.ranges[row, 0])], rules.ranges[row, 3] if held[slot] else 0.0
                 fits &= rules.ranges[row, 1] - margin <= value <= rules.ranges[row, 2] + margin
             inside |= fits
         if inside == held[slot]:
