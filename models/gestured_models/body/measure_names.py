@@ -16,6 +16,7 @@ LEGS = Unit("leg lengths", 0.06)
 SHARE = Unit("0 to 1", 0.1)
 FLAG = Unit("0 or 1", 0.0)
 SPEED = Unit("metres a second", 0.3)
+HAND_SPEED = Unit("arm lengths a second", 0.5)
 RATE = Unit("steps a second", 0.5)
 
 _OF_THE_BODY = {
@@ -40,6 +41,7 @@ _OF_EACH_SIDE = {
     "hand_up": ARMS,
     "hand_forward": ARMS,
     "hand_to_head": ARMS,
+    "hand_speed": HAND_SPEED,
     "foot_up": LEGS,
     "pointer_x": SHARE,
     "pointer_y": SHARE,

@@ -5,20 +5,19 @@ and an adult in one pose have the same values.
 """
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gestured_drivers.recording import Recording
-from gestured_drivers.skeleton import INFERRED, NITE, Body, Floats, HandState, Layout
+from gestured_drivers.skeleton import INFERRED, NITE, Floats, HandState, Layout
 from gestured_models.body import measure_names
 from gestured_models.body.cadence import cadence, new_cadence
 from gestured_models.body.channels import ELBOW, FOOT, HAND, HEAD, HIP, KNEE, SHOULDER
 from gestured_models.body.measure_names import MEASURES, UNITS
-from gestured_models.body.resampling import FRAME_RATE, Resampler, new_resampler, receive, step
+from gestured_models.body.resampling import FRAME_RATE, Resampler, new_resampler
 from gestured_models.body.smoothing import OneEuro, new_one_euro, smooth
+from gestured_models.body.tilt import estimate_tilt, new_tilt
 from gestured_models.body.vectors import (
     SHORTEST_BONE,
     Vector,
@@ -31,17 +30,17 @@ from gestured_models.body.vectors import (
     midway,
     minus,
 )
-from gestured_models.errors import ModelError
-from gestured_models.kernels.compilation import Box, inner_kernel, kernel
+from gestured_models.kernels.compilation import inner_kernel
 
 Values = NDArray[np.float64]
 
 _X, _Z, _SPEED, _LEAN, _BOW, _TURN, _CROUCH, _RISE, _FEET_FORWARD, _HAND_GAP, _STEPS = range(11)
-_ELBOW, _SHOULDER, _HIP, _KNEE, _OUT, _UP, _FORWARD, _TO_HEAD, _FOOT_UP = range(11, 29, 2)
-_POINTER_X, _POINTER_Y, _PUSH, _ACTIVE, _GRIP = range(29, len(MEASURES), 2)
+_ELBOW, _SHOULDER, _HIP, _KNEE, _OUT, _UP, _FORWARD, _TO_HEAD, _HAND_SPEED, _FOOT_UP = range(11, 31, 2)
+_POINTER_X, _POINTER_Y, _PUSH, _ACTIVE, _GRIP = range(31, len(MEASURES), 2)
 
 # What is remembered of a body: sizes, heights and places in metres, and the state of each hand.
 _ARM, _LEG, _WIDTH, _STANDING, _ANCHOR_X, _ANCHOR_Y, _RECENT_X, _RECENT_Z, _CLOSED = range(9)
+_RECENT_REACH = _CLOSED + 2  # out, up and forward, each for the left and the right hand
 
 _SIZE_RATE = 1 / 300  # a step, at which limb lengths follow the sensor's, which change with the pose
 _ARM_IN_WIDTHS, _LEG_IN_WIDTHS = 1.55, 2.4  # in shoulder widths, for limbs that the sensor does not see
@@ -55,6 +54,7 @@ _STANDING_SPEED = 0.002  # leg lengths a step at most, so that neither a jump no
 _SLOPE = 0.5  # but for each metre walked it may move this much more, since a sensor is never quite level
 _SETTLING_RATE = 1 / 900  # a step, at which it sinks when no legs show whether the person stands or has sat down
 _PLACE_RATE = 0.12  # a step, at which the recent place follows the body; slow enough to ignore the sway of a stride
+_REACH_RATE = 0.4  # the same for a hand; slow enough to ignore jitter
 
 # The pointer's box, in arm lengths. A bent arm reaches all of it, without crossing the face or rising far.
 _BOX_WIDTH, _BOX_HEIGHT, _BOX_OUT, _BOX_UP = 1.1, 0.8, 0.15, 0.0
@@ -68,7 +68,7 @@ _POINTER_FILTER = (0.1, 4.0)
 _UNFILTERED = (1e30, 0.0)
 _FILTERS = [
     _UNFILTERED
-    if unit in (measure_names.FLAG, measure_names.RATE)
+    if unit in (measure_names.FLAG, measure_names.RATE, measure_names.HAND_SPEED)
     else _POINTER_FILTER
     if name.endswith(("pointer_x", "pointer_y"))
     else (1.0, 0.33 / unit.margin)
@@ -78,26 +78,40 @@ _HAND_OPEN, _HAND_CLOSED, _HAND_LASSO = int(HandState.OPEN), int(HandState.CLOSE
 _GRIP_MEMORY = 15  # steps for which a closed hand stays closed while the sensor cannot tell
 
 
-class _State(NamedTuple):
+class Measures(NamedTuple):
+    """One body's state. `filters.smoothed` has its values, in the order of MEASURES."""
+
     resampler: Resampler
+    tilt: Values
+    pose: Floats  # (15, 3) as a level sensor would see it
     raw: Values
     filters: OneEuro
     memory: Values
     cadence: Values
 
 
+def new_measures(sensor: Layout) -> Measures:
+    pose, raw, memory = (
+        np.zeros((len(NITE.joints), 3), np.float32),
+        np.zeros(len(MEASURES)),
+        np.zeros(_RECENT_REACH + 6),
+    )
+    return Measures(new_resampler(NITE, sensor), new_tilt(), pose, raw, new_one_euro(_FILTERS), memory, new_cadence())
+
+
 @inner_kernel
-def _measure(state: _State, age: int, confidence: Floats, left_hand: int, right_hand: int) -> None:
+def measure(state: Measures, age: int, confidence: Floats, left_hand: int, right_hand: int) -> None:
     """Measures the resampler's pose. `confidence` and the hand states are those of the latest frame."""
-    pose, raw, memory = state.resampler.pose, state.raw, state.memory
+    pose, raw, memory = state.pose, state.raw, state.memory
     sources = state.resampler.joints.sources
-    _sizes(memory, pose, age, raw[_CROUCH] > _CROUCHED)
+    _sizes(memory, state.resampler.pose, age, raw[_CROUCH] > _CROUCHED)
+    _level(state, age)
     right, spine = _trunk(raw, memory, pose, age)
     _height(raw, memory, pose, age, max(confidence[sources[FOOT, 0]], confidence[sources[FOOT + 1, 0]]) > INFERRED)
     swing = _legs(raw, pose, right, spine)
     legs_unclear = raw[_CROUCH] > _CROUCHED or raw[_FEET_FORWARD] > SEATED or abs(raw[_TURN]) > _SIDE_ON
     raw[_STEPS] = cadence(state.cadence, swing, age == 0 or legs_unclear)
-    _arms(raw, memory, pose, right, spine)
+    _arms(raw, memory, pose, right, spine, age)
     _pointers(raw, memory, pose, age)
     for side in range(2):
         hand = right_hand if side else left_hand
@@ -140,6 +154,23 @@ def _sizes(memory: Values, pose: Floats, age: int, crouched: bool) -> None:
 
 
 @inner_kernel
+def _level(state: Measures, age: int) -> None:
+    seen, memory = state.resampler.pose, state.memory
+    hips, shoulders, before = _middle(seen, HIP), _middle(seen, SHOULDER), state.tilt[0]
+    state.raw[_X], _, state.raw[_Z] = midway(hips, shoulders)
+    tilt = estimate_tilt(state.tilt, minus(hips, _middle(seen, FOOT)), minus(shoulders, hips), memory[_LEG], age == 0)
+    cos, sin = math.cos(tilt), math.sin(tilt)
+    for joint in range(len(seen)):
+        x, y, z = joint_at(seen, joint)
+        state.pose[joint, 0], state.pose[joint, 1], state.pose[joint, 2] = x, y * cos + z * sin, z * cos - y * sin
+    # A new estimate turns the whole room, which is no movement of the body.
+    lift = hips[1] * (cos - math.cos(before)) + hips[2] * (sin - math.sin(before))
+    memory[_STANDING] += lift
+    memory[_ANCHOR_Y] += lift
+    memory[_RECENT_Z] += hips[2] * (cos - math.cos(before)) - hips[1] * (sin - math.sin(before))
+
+
+@inner_kernel
 def _ahead(vector: Vector, right: Vector) -> float:
     """How far a vector points the way that the person faces."""
     return vector[0] * right[2] - vector[2] * right[0]
@@ -154,7 +185,6 @@ def _trunk(raw: Values, memory: Values, pose: Floats, age: int) -> tuple[Vector,
     right = (across[0] / width, 0.0, across[2] / width) if width > SHORTEST_BONE else (1.0, 0.0, 0.0)
     # A spine curves as it bends, so the head shows more of a bend than the shoulders do.
     spine = direction(minus(midway(shoulders, joint_at(pose, HEAD)), hips), 1.0)
-    raw[_X], _, raw[_Z] = midway(hips, shoulders)
     raw[_TURN] = math.degrees(math.atan2(right[2], right[0]))
     raw[_LEAN] = 90 - degrees_between(spine, right)
     raw[_BOW] = math.degrees(math.atan2(_ahead(spine, right), spine[1]))
@@ -201,7 +231,7 @@ def _height(raw: Values, memory: Values, pose: Floats, age: int, feet_seen: bool
 
 
 @inner_kernel
-def _arms(raw: Values, memory: Values, pose: Floats, right: Vector, spine: Vector) -> None:
+def _arms(raw: Values, memory: Values, pose: Floats, right: Vector, spine: Vector, age: int) -> None:
     for side in range(2):
         upper = direction(_bone(pose, ELBOW + side, SHOULDER + side), -1.0)
         lower = direction(_bone(pose, HAND + side, ELBOW + side), -1.0)
@@ -210,6 +240,12 @@ def _arms(raw: Values, memory: Values, pose: Floats, right: Vector, spine: Vecto
         reach = midway(upper, lower)
         raw[_OUT + side], raw[_UP + side] = (2 * side - 1) * dot(reach, right), reach[1]
         raw[_FORWARD + side] = _ahead(reach, right)
+        squared = 0.0
+        for index in range(side, 6, 2):
+            change = (_REACH_RATE if age else 1.0) * (raw[_OUT + index] - memory[_RECENT_REACH + index])
+            memory[_RECENT_REACH + index] += change
+            squared += change * change
+        raw[_HAND_SPEED + side] = math.sqrt(squared) * FRAME_RATE if age else 0.0
         raw[_TO_HEAD + side] = length(_bone(pose, HAND + side, HEAD)) / memory[_ARM]
     raw[_HAND_GAP] = length(_bone(pose, HAND + 1, HAND)) / memory[_ARM]
 
@@ -231,44 +267,3 @@ def _pointers(raw: Values, memory: Values, pose: Floats, age: int) -> None:
         deepest = math.sqrt(max(1 - x * x - y * y, _LEAST_DEPTH**2))
         raw[_PUSH + side] = clipped((shoulders[2] - hand[2]) / arm / deepest, 0.0, 1.0)
         raw[_ACTIVE + side] = raw[_UP + side] > (_RESTING if age and raw[_ACTIVE + side] else _POINTING)
-
-
-@kernel
-def _boxed(state: _State) -> Box:
-    return Box(state)
-
-
-@kernel
-def _advance(boxed: Box, time: float, positions: Floats, confidence: Floats, left_hand: int, right_hand: int) -> int:
-    state = boxed.contents
-    steps = receive(state.resampler, time, positions, confidence)
-    for index in range(steps):
-        _measure(state, step(state.resampler, index, steps), confidence, left_hand, right_hand)
-    return steps
-
-
-class Measurer:
-    """Follows one body. `values` is (measures,), in the order of MEASURES, and is updated in place."""
-
-    def __init__(self, sensor: Layout) -> None:
-        filters, raw, memory = new_one_euro(_FILTERS), np.zeros(len(MEASURES)), np.zeros(_CLOSED + 2)
-        self._box = _boxed(_State(new_resampler(NITE, sensor), raw, filters, memory, new_cadence()))
-        self._shapes = (len(sensor.joints), 3), (len(sensor.joints),)
-        self.values = filters.smoothed
-
-    def advance(self, time: float, body: Body) -> bool:
-        """Says whether the frame gave new values. It gives none if it comes too soon, or all its joints are lost."""
-        if (body.positions.shape, body.confidence.shape) != self._shapes:
-            raise ModelError(f"a body has joints of shape {body.positions.shape}, which do not fit its frame's layout")
-        left, right = body.hands
-        return _advance(self._box, time, body.positions, body.confidence, int(left), int(right)) > 0
-
-
-def measures_of(recording: Recording) -> Floats:
-    """(rows, measures) for each frame in which the recording's first track is seen, in the order of MEASURES."""
-    measurer, rows = Measurer(recording.layout), []
-    for frame in replace(recording, tracks=recording.tracks[:1]):
-        for body in frame.bodies:
-            measurer.advance(frame.time, body)
-            rows.append(measurer.values.copy())
-    return np.array(rows, np.float32).reshape(-1, len(MEASURES))

@@ -45,7 +45,11 @@ def _either_side(ranges: Ranges, to_begin: Ranges) -> tuple[Form, ...]:
     return tuple(Form(_on(*sides, ranges), sides[0], _on(*sides, to_begin)) for sides in _SIDES)
 
 
-def _both(**ranges: tuple[float, float]) -> Ranges:
+def _this(ranges: Ranges) -> Ranges:
+    return {f"this_{name}": span for name, span in ranges.items()}
+
+
+def _both(ranges: Ranges) -> Ranges:
     return {f"{side}_{name}": span for name, span in ranges.items() for side, _ in _SIDES}
 
 
@@ -54,23 +58,31 @@ _FACING = {"turn": (-50.0, 50.0), "bow": (-40.0, 40.0)}
 _UPRIGHT = {**_FACING, "lean": (-25.0, 25.0)}
 
 _OTHER_DOWN = {"other_hand_up": (-inf, -0.1)}
-_ABOVE_THE_HEAD = _either_side({"this_hand_up": (0.6, inf), **_OTHER_DOWN}, {"this_hand_to_head": (0.45, inf), **_UPRIGHT})
-# As for an oath. A phone or a cup is inward of the shoulder, and a hand that points is further forward.
-_BESIDE_THE_HEAD = _either_side(
-    {"this_hand_up": (0.1, inf), "this_hand_out": (0.2, 0.7), "this_hand_forward": (-inf, 0.55), **_OTHER_DOWN},
-    {"this_hand_to_head": (0.55, inf), **_UPRIGHT},
+_ABOVE_THE_HEAD = _either_side(
+    {"this_hand_up": (0.65, inf), **_OTHER_DOWN}, {"this_hand_to_head": (0.45, inf), **_UPRIGHT}
 )
+# As for an oath. A phone or a cup passes here on its way to the head, and a hand that points is further forward.
+_BESIDE = {"hand_up": (0.1, inf), "hand_out": (0.2, 0.7), "hand_forward": (-inf, 0.55)}
+_STAYING = {"hand_to_head": (0.55, inf), "hand_speed": (0.0, 0.6)}
+_BESIDE_THE_HEAD = _either_side({**_this(_BESIDE), **_OTHER_DOWN}, {**_this(_STAYING), **_UPRIGHT})
+_HANDS_UP = (
+    Form(_both({"hand_up": (0.45, inf)}), "both", {**_both({"hand_to_head": (0.55, inf)}), **_UPRIGHT}),
+    Form(_both({**_BESIDE, "hand_up": (0.25, inf)}), "both", {**_both(_STAYING), **_UPRIGHT}),
+)
+_T = Form(_both({"hand_out": (0.8, inf), "hand_up": (-0.3, 0.42)}), "both", _UPRIGHT)
 
 # Someone who crouches balances over their feet, and someone who sits does not. A sensor also lowers the hips of
 # someone who bows, so a shallow crouch needs a bent knee.
 _LOW = {"crouch": (0.25, inf), "feet_forward": (-inf, 0.35)}
 _BENT = (0.0, 145.0)
-_CROUCH = tuple(Form(_LOW, None, sign) for sign in ({"left_knee": _BENT}, {"right_knee": _BENT}, {"crouch": (0.5, inf)}))
+_CROUCH = tuple(
+    Form(_LOW, None, sign) for sign in ({"left_knee": _BENT}, {"right_knee": _BENT}, {"crouch": (0.5, inf)})
+)
 
 BUILT_IN = {
     "raise_hand": Pose(_ABOVE_THE_HEAD + _BESIDE_THE_HEAD),
-    "hands_up": Pose((Form(_both(hand_up=(0.45, inf)), "both", {**_both(hand_to_head=(0.55, inf)), **_UPRIGHT}),)),
-    "t_pose": Pose((Form(_both(hand_out=(0.8, inf), hand_up=(-0.3, 0.42)), "both", _UPRIGHT),)),
+    "hands_up": Pose(_HANDS_UP),
+    "t_pose": Pose((_T,)),
     "lean_left": Pose((Form({"lean": (-inf, -10.0)}, None, _FACING),), 0.15),
     "lean_right": Pose((Form({"lean": (10.0, inf)}, None, _FACING),), 0.15),
     "crouch": Pose(_CROUCH, 0.15),

@@ -1,17 +1,18 @@
 """Frames in, the beginnings and ends of poses out. The daemon and `detect` both go through here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from gestured_drivers.recording import Recording
-from gestured_drivers.skeleton import NITE, Body, Frame, Layout
-from gestured_models.body.measures import Measurer, Values
+from gestured_drivers.skeleton import NITE, Body, Floats, Frame
+from gestured_models.body.measure_names import MEASURES
+from gestured_models.body.measures import Values
 from gestured_models.method import Side
 from gestured_models.poses.definitions import BUILT_IN, Pose
-from gestured_models.poses.holding import Holds, rules_of
+from gestured_models.poses.holding import PoseStream, rules_of
 
 GRACE = 0.5  # seconds for which someone may go unseen without having left
 
@@ -35,39 +36,31 @@ class PoseChange:
     time: float  # of the frame that caused the change
 
 
-@dataclass(slots=True)
-class _Tracked:
-    measurer: Measurer
-    holds: Holds
-    layout: Layout
-    seen: float  # the time of its latest usable frame
-
-
 class PoseDetector:
     """`held` has the poses that have begun and not ended. Without `poses`, it looks for the built-in ones."""
 
     def __init__(self, poses: Mapping[str, Pose] | None = None) -> None:
         self.poses = dict(BUILT_IN if poses is None else poses)
         self._rules, self._slots = rules_of(self.poses)
-        self._bodies: dict[int, _Tracked] = {}
+        self._bodies: dict[int, PoseStream] = {}
         self.held: list[Hold] = []
         # One frame of nobody, so that compiled code is loaded before a real one comes.
-        nobody, joints = self._new(NITE, 0.0), len(NITE.joints)
-        nobody.measurer.advance(0.0, Body(0, np.zeros((joints, 3), np.float32), np.zeros(joints, np.float32)))
-        nobody.holds.advance(0.0)
+        joints = len(NITE.joints)
+        nobody = Body(0, np.zeros((joints, 3), np.float32), np.zeros(joints, np.float32))
+        PoseStream(self._rules, NITE).advance(0.0, nobody)
 
     def step(self, frame: Frame) -> list[PoseChange]:
         """The poses that end with this frame, then those that begin."""
         time, changed = frame.time, False
-        for number, tracked in tuple(self._bodies.items()):
-            if not -GRACE < time - tracked.seen < GRACE or tracked.layout is not frame.layout:
+        for number, stream in tuple(self._bodies.items()):
+            if not -GRACE < time - stream.seen < GRACE or stream.layout is not frame.layout:
                 del self._bodies[number]
                 changed = True
         for body in frame.bodies:
-            tracked = self._bodies.get(body.id) or self._new(frame.layout, time)
-            if tracked.measurer.advance(time, body):
-                self._bodies[body.id], tracked.seen = tracked, time
-                changed |= tracked.holds.advance(time)
+            stream = self._bodies.get(body.id) or PoseStream(self._rules, frame.layout)
+            changed |= stream.advance(time, body)
+            if stream.seen == time:
+                self._bodies[body.id] = stream
         return self._changes(time) if changed else []
 
     def finish(self, time: float) -> list[PoseChange]:
@@ -77,19 +70,15 @@ class PoseDetector:
 
     def values(self, body: int) -> Values | None:
         """(measures,) as of the body's latest frame, in the order of MEASURES. The next step overwrites them."""
-        tracked = self._bodies.get(body)
-        return tracked.measurer.values if tracked else None
-
-    def _new(self, layout: Layout, time: float) -> _Tracked:
-        measurer = Measurer(layout)
-        return _Tracked(measurer, Holds(self._rules, measurer.values), layout, time)
+        stream = self._bodies.get(body)
+        return stream.values if stream else None
 
     def _changes(self, time: float) -> list[PoseChange]:
         before = self.held
         self.held = [
             Hold(self._slots[slot][0], body, self._slots[slot][1], start)
-            for body, tracked in self._bodies.items()
-            for slot, start in tracked.holds.starts().items()
+            for body, stream in self._bodies.items()
+            for slot, start in stream.starts().items()
         ]
         ended = [PoseChange(h.pose, h.body, "ended", h.side, h.start, time) for h in before if h not in self.held]
         began = [PoseChange(h.pose, h.body, "began", h.side, h.start, time) for h in self.held if h not in before]
@@ -101,3 +90,13 @@ def detect_poses(recording: Recording, poses: Mapping[str, Pose] | None = None) 
     detector = PoseDetector(poses)
     changes = [change for frame in recording for change in detector.step(frame)]
     return changes + (detector.finish(float(recording.times[-1])) if len(recording) else [])
+
+
+def measures_of(recording: Recording) -> Floats:
+    """(rows, measures) for each frame in which the recording's first track is seen, in the order of MEASURES."""
+    stream, rows = PoseStream(rules_of({})[0], recording.layout), []
+    for frame in replace(recording, tracks=recording.tracks[:1]):
+        for body in frame.bodies:
+            stream.advance(frame.time, body)
+            rows.append(stream.values.copy())
+    return np.array(rows, np.float32).reshape(-1, len(MEASURES))

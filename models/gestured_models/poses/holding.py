@@ -6,14 +6,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gestured_drivers.skeleton import Body, Floats, Layout
 from gestured_models.body.measure_names import MEASURES, UNITS
-from gestured_models.body.measures import Values
-from gestured_models.kernels.compilation import Box, kernel
+from gestured_models.body.measures import Measures, Values, measure, new_measures
+from gestured_models.body.resampling import receive, step
+from gestured_models.errors import ModelError
+from gestured_models.kernels.compilation import Box, inner_kernel, is_cached, kernel
 from gestured_models.method import Side
 from gestured_models.poses.definitions import Form, Pose
 
 RELEASE = 0.09  # seconds outside a pose before it ends, so that three frames of bad tracking do not end it
 _ROUNDING = 0.002  # seconds; times in files are often whole milliseconds
+_MISFIT, _SKIPPED, _MEASURED, _CHANGED = range(
+    4
+)  # what a frame did; one that comes too soon, or is all lost, is skipped
 
 
 class Rules(NamedTuple):
@@ -43,14 +49,17 @@ def rules_of(poses: Mapping[str, Pose]) -> tuple[Rules, list[tuple[str, Side | N
     ), names
 
 
-@kernel
-def _boxed(contents: tuple[Rules, Values, NDArray[np.bool_], Values, Values]) -> Box:
-    return Box(contents)
+class _Holds(NamedTuple):
+    """One body's state. Each field is (slots,)."""
+
+    held: NDArray[np.bool_]
+    reached: Values  # when a held pose was reached
+    since: Values  # when the measures began to contradict `held`, or infinity
 
 
-@kernel
-def _judge(boxed: Box, time: float) -> bool:
-    rules, values, held, reached, since = boxed.contents
+@inner_kernel
+def _judge(rules: Rules, holds: _Holds, values: Values, time: float) -> bool:
+    held, reached, since = holds
     changed = False
     for slot in range(len(held)):
         inside = False
@@ -69,19 +78,50 @@ def _judge(boxed: Box, time: float) -> bool:
     return changed
 
 
-class Holds:
-    """One body's poses, judged on `values`, which the caller updates in place."""
+@kernel
+def _boxed(contents: tuple[Measures, Rules, _Holds, int]) -> Box:
+    return Box(contents)
 
-    def __init__(self, rules: Rules, values: Values) -> None:
-        slots = len(rules.hold)
-        self._held, self._reached = np.zeros(slots, np.bool_), np.zeros(slots)
-        disagrees_since = np.full(slots, np.inf)  # when the values began to contradict `held`
-        self._box = _boxed((rules, values, self._held, self._reached, disagrees_since))
 
-    def advance(self, time: float) -> bool:
+@kernel
+def _advance_poses(
+    boxed: Box, time: float, positions: Floats, confidence: Floats, left_hand: int, right_hand: int
+) -> int:
+    measures, rules, holds, joints = boxed.contents
+    if positions.shape[0] != joints or positions.shape[1] != 3 or len(confidence) != joints:
+        return _MISFIT
+    steps = receive(measures.resampler, time, positions, confidence)
+    for index in range(steps):
+        measure(measures, step(measures.resampler, index, steps), confidence, left_hand, right_hand)
+    if not steps:
+        return _SKIPPED
+    return _CHANGED if _judge(rules, holds, measures.filters.smoothed, time) else _MEASURED
+
+
+def is_compiled() -> bool:
+    return is_cached(_advance_poses)
+
+
+class PoseStream:
+    """One body's measures and poses. `values` is (measures,), in the order of MEASURES, and is updated in place."""
+
+    def __init__(self, rules: Rules, sensor: Layout) -> None:
+        measures, slots = new_measures(sensor), len(rules.hold)
+        self._holds = _Holds(np.zeros(slots, np.bool_), np.zeros(slots), np.full(slots, np.inf))
+        self._box = _boxed((measures, rules, self._holds, len(sensor.joints)))
+        self.layout, self.values = sensor, measures.filters.smoothed
+        self.seen = -np.inf  # the time of the latest frame that gave new values
+
+    def advance(self, time: float, body: Body) -> bool:
         """Says whether a pose has begun or ended."""
-        return _judge(self._box, time)
+        left, right = body.hands
+        outcome = _advance_poses(self._box, time, body.positions, body.confidence, int(left), int(right))
+        if outcome == _MISFIT:
+            raise ModelError(f"a body has joints of shape {body.positions.shape}, which do not fit its frame's layout")
+        if outcome != _SKIPPED:
+            self.seen = time
+        return outcome == _CHANGED
 
     def starts(self) -> dict[int, float]:
         """For each slot that is held, when its pose was reached."""
-        return {slot: float(self._reached[slot]) for slot in np.flatnonzero(self._held).tolist()}
+        return {slot: float(self._holds.reached[slot]) for slot in np.flatnonzero(self._holds.held).tolist()}

@@ -8,8 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import Floats
 from gestured_models.body.measure_names import MEASURES, UNITS
-from gestured_models.body.measures import SEATED, measures_of
+from gestured_models.body.measures import SEATED
 from gestured_models.errors import ModelError
+from gestured_models.poses.detector import measures_of
 
 LEAST_HOLD = 0.5  # seconds for which a take must be still
 _STILL = 0.6  # tolerances within which each measure stays meanwhile
