@@ -1,9 +1,10 @@
 """A sequence of frames held as arrays, with its labels."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -229,25 +230,27 @@ def recordings_in(given: Iterable[Recording], argument: str = "recordings") -> l
     return recordings
 
 
-def joined(parts: Sequence[Recording]) -> Recording:
-    """Consecutive parts of one stream, as one."""
-    if len(parts) == 1:
-        return parts[0]
-    tracks_of: dict[int, list[tuple[int, Track]]] = {}
-    for first, part in zip(accumulate(map(len, parts), initial=0), parts, strict=False):
+def joined(parts: Iterable[Recording]) -> Recording:
+    """One or more consecutive parts of a stream, as one.
+
+    A bytearray grows in place, so parts that are read one by one take no more memory than the result.
+    """
+    parts = iter(parts)
+    first, second = next(parts), next(parts, None)
+    if second is None:
+        return first
+    joints, count = len(first.layout.joints), 0
+    rows = (np.dtype(np.int64), np.dtype((np.float32, (joints, 3))), np.dtype((np.float32, joints)), np.dtype("2u1"))
+    times, buffers_of = bytearray(), defaultdict[int, list[bytearray]](lambda: [bytearray() for _ in rows])
+    for part in chain((first, second), parts):
+        times += np.ascontiguousarray(part.times, np.float64).data
         for track in part.tracks:
-            tracks_of.setdefault(track.body, []).append((first, track))
-    tracks = tuple(
-        Track(
-            body,
-            np.concatenate([first + track.frames for first, track in found]),
-            np.concatenate([track.positions for _, track in found]),
-            np.concatenate([track.confidence for _, track in found]),
-            np.concatenate([track.hand_states for _, track in found]),
-        )
-        for body, found in sorted(tracks_of.items())
-    )
-    return replace(parts[0], times=np.concatenate([part.times for part in parts]), tracks=tracks)
+            arrays = (count + track.frames, track.positions, track.confidence, track.hand_states)
+            for buffer, array, row in zip(buffers_of[track.body], arrays, rows, strict=True):
+                buffer += np.ascontiguousarray(array, row.base).data
+        count += len(part)
+    tracks = tuple(Track(body, *map(np.frombuffer, buffers, rows)) for body, buffers in sorted(buffers_of.items()))
+    return replace(first, times=np.frombuffer(times), tracks=tracks)
 
 
 MAX_NAME_LENGTH = 64  # characters; a name has to fit a topic, a folder name and a table's column

@@ -73,7 +73,7 @@ def _exact(parts: Iterator[Recording], hints: Hints) -> Iterator[Recording]:
         raise InputError("its format fixes its columns and units: leave out the options for those")
     if hints.fps is None:
         return parts
-    whole = joined(list(parts))
+    whole = joined(parts)
     times = np.arange(len(whole)) / hints.fps
     labels = None if whole.labels is None else retimed(whole.labels, whole.times, times)
     return iter([replace(whole, times=times, labels=labels)])
@@ -94,7 +94,7 @@ def read_recording(
     The keywords are the options of `gestured convert`, for a file that does not say these things itself.
     """
     path, hints = Path(path), Hints(layout, unit, time_unit, fps, first_column, joint_columns)
-    recording = replace(joined(list(read_parts(path, hints))), name=str(path))
+    recording = replace(joined(read_parts(path, hints)), name=str(path))
     if labels_path(path).exists():
         return replace(recording, labels=_labels_beside(path, hints, recording), clip=False)
     return recording
@@ -104,7 +104,7 @@ def _labels_beside(path: Path, hints: Hints, recording: Recording) -> tuple[Labe
     """When frames are given other times, the labels that fit the file's own times move with them."""
     if hints.fps or hints.time_unit:
         with suppress(InputError):  # the file has no usable times, so the labels can only be in true seconds
-            own = joined(list(read_parts(path, replace(hints, fps=None, time_unit=None))))
+            own = joined(read_parts(path, replace(hints, fps=None, time_unit=None)))
             return retimed(read_labels(labels_path(path), own.seconds), own.times, recording.times)
     return read_labels(labels_path(path), recording.seconds)
 
