@@ -102,6 +102,15 @@ def test_the_azure_kinects_json(tool, tmp_path):
     np.testing.assert_allclose(recording.tracks[0].positions, AZURE_CLEAN.tracks[0].positions, atol=1e-5)
 
 
+def test_json_may_quote_its_numbers_and_write_nan_for_a_lost_joint(tmp_path):
+    frames = list(map(node_kinect2_frame, CLEAN))
+    frames[0]["bodies"][1]["joints"][3] |= {"cameraX": "0.25", "jointType": 3.0}
+    frames[0]["bodies"][1]["joints"][7]["cameraY"] = float("nan")
+    (tmp_path / "take.json").write_text(json.dumps(frames))
+    (track,) = read_recording(tmp_path / "take.json").tracks
+    assert (track.positions[0, 3, 0], track.confidence[0, 7]) == (0.25, 0)
+
+
 def test_json_keeps_its_times_across_a_frame_without_one(tmp_path):
     frames = [[{**node_kinect2_frame(frame)["bodies"][1], "time": 100 * at}] for at, frame in enumerate(CLEAN)]
     frames[5] = []

@@ -74,6 +74,8 @@ SAME = {
     "no time": text_of(time=None),
     "frame numbers": text_of(time=("Frame", lambda at: f"{70 + 30 * at:.0f}")),
     "unix ms": text_of(time=("Timestamp", lambda at: f"{1.7e12 + 1e3 * at:.0f}")),
+    "ms in thousands": text_of(time=("t", lambda at: f'"{1e3 * at:,.0f}"')),
+    "µs in thousands": text_of(time=("t", lambda at: f"{1e6 * at:,.0f}".replace(",", "."))),
     "microseconds": text_of(time=("t", lambda at: f"{1e6 * at:.0f}")),
     "ticks": text_of(time=("RelativeTime", lambda at: f"{638e15 + 1e7 * at:.0f}")),
     "clock past midnight": text_of(time=("time", lambda at: clock(at).strftime("%H:%M:%S.%f"))),
@@ -142,6 +144,14 @@ def test_the_option_that_a_message_names_settles_it(variant, hints, opened):
 def test_a_time_column_of_any_name_is_used_but_a_rising_coordinate_is_not(opened):
     assert opened(text_of(time=("Zeit", lambda at: f"{3000 * at:.0f}"))).seconds == pytest.approx(3.9)
     assert opened(text_of(time=("Waist_z", lambda at: f"{2 + at / 2:.3f}"))).seconds == pytest.approx(1.3)
+
+
+def test_one_hands_state_is_read_however_it_is_spelt(opened, caplog):
+    header, *rows = text_of().splitlines()
+    cells = ["Open", "3.0", "not tracked", "", "fist"]
+    lines = [f"{header},RightHandState", *map(",".join, zip(rows, cells, strict=False))]
+    assert opened("\n".join(lines)).tracks[0].hands.tolist() == [[0, 2], [0, 3], [0, 1], [0, 0], [0, 0]]
+    assert [message.split()[0] for message in caplog.messages] == ["'fist'"]
 
 
 def test_a_true_pause_is_kept(opened):

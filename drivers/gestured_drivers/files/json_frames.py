@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import msgspec
 import numpy as np
@@ -23,6 +23,9 @@ _AS_A_TABLE = "save it as a table with the header time,Head_x,Head_y,Head_z,..."
 _KEY_LIKE_A_TIME = re.compile(rb'"(\w{0,30}(?:time|stamp|seconds|millis)\w{0,30}|ts?)"\s*:\s*"?\d', re.I)
 
 
+_Value: TypeAlias = float | None
+
+
 class _Joint(msgspec.Struct, rename="camel", gc=False):
     camera_x: float | None = None
     camera_y: float | None = None
@@ -40,7 +43,7 @@ class _Item(msgspec.Struct, rename="camel", gc=False):
 
     joints: list[_Joint] | dict[str, _Joint] | None = None
     skeleton: "_Item | None" = None
-    joint_positions: list[tuple[float, float, float]] | None = msgspec.field(default=None, name="joint_positions")
+    joint_positions: list[tuple[_Value, _Value, _Value]] | None = msgspec.field(default=None, name="joint_positions")
     tracked: bool = True
     tracking_id: str | int | float | None = None
     body_id: int | None = msgspec.field(default=None, name="body_id")
@@ -76,7 +79,7 @@ class _Sighting(NamedTuple):
     body: _Item | None  # None for an empty frame
 
 
-_DECODER = msgspec.json.Decoder(_Item | list[_Item | list[_Item]])
+_DECODER = msgspec.json.Decoder(_Item | list[_Item | list[_Item]], strict=False)  # so that "1.5" is a number
 
 
 def _entries(text: bytes) -> list[_Item | list[_Item]]:
@@ -157,6 +160,8 @@ def read_json(path: Path, hints: Hints) -> Recording:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"JSON of over {MAX_BYTES / 1e9:g} GB is too large to read: split it")
     text = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    for word in (b"NaN", b"-Infinity", b"Infinity"):  # no JSON, but what Python writes for a lost joint
+        text = text.replace(word, b"null")
     sightings = list(_sightings(_entries(text)))
     seen = [each.body for each in sightings if each.body]
     layout = _layout(seen[0].joints or []) if seen else KINECT2

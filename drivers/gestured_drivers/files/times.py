@@ -20,6 +20,7 @@ _CLOCK = re.compile(
     re.I,
 )
 _ISO_DURATION = re.compile(r"P(?:(\d{1,5})D)?T(?:(\d{1,5})H)?(?:(\d{1,5})M)?(?:(\d{1,9}(?:\.\d+)?)S)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,']\d{3})*|0")
 _DAY = 86400.0
 _WILD = 1.0  # seconds from two neighbours that are no further apart than this themselves
 _WILD_AT_AN_END = 3600.0  # seconds; with one neighbour only, less could be a true pause
@@ -89,6 +90,18 @@ def _without_wild(values: Seconds, unit: float) -> Seconds:
     return np.repeat(tamed, np.diff(firsts, append=len(values)))
 
 
+def _has_thousands(cells: Sequence[str]) -> bool:
+    """Whether 1,033 is a thousand and 33. It is if the times rise that way, and do not as decimals."""
+    if not all(map(_THOUSANDS.fullmatch, cells)):
+        return False
+    whole, decimal = (np.array(list(map(number, each)), np.float64) for each in (_ungrouped(cells), cells))
+    return bool((np.diff(whole) >= 0).sum() > (np.diff(decimal) >= 0).sum())
+
+
+def _ungrouped(cells: Sequence[str]) -> list[str]:
+    return [re.sub("[.,']", "", cell) for cell in cells]
+
+
 class TimeColumn:
     """Reads a column part by part, as seconds since its first value."""
 
@@ -97,10 +110,14 @@ class TimeColumn:
         self._place = place  # what the numbers in messages count
         self._first: float | None = None
         self._latest = 0.0
+        self._thousands = False
 
     def seconds(self, cells: Sequence[str], lines: Sequence[int]) -> Seconds:
         if not cells:
             return np.zeros(0)
+        if self._first is None:
+            self._thousands = _has_thousands(cells)
+        cells = _ungrouped(cells) if self._thousands else cells
         clock = number(cells[0]) is None
         try:
             values = np.array(cells, np.float64)

@@ -59,7 +59,7 @@ class Columns:
     time_unit: str | None = None
     counter: int | None = None  # the frame's number
     who: int | None = None  # the body's id
-    hands: tuple[int, int] | None = None
+    hands: tuple[int | None, ...] = (None, None)  # the left one's state and the right one's
     others: tuple[int, ...] = ()  # those with a name that means nothing here
     lines_a_frame: int = 1  # more where each joint has a line
 
@@ -106,7 +106,7 @@ def _columns(names: list[str], separator: str) -> Columns:
     fields: dict[str, dict[tuple[str, str], int]] = {}
     units = set()
     for column, name in enumerate(names):
-        if column not in (hands or ()) and (found := _joint_column(name)):
+        if column not in hands and (found := _joint_column(name)):
             field = found["field"] if found["field"] in "xyz" else "conf" if found["field"][0] == "c" else "state"
             other = fields.setdefault(found["body"] or "", {}).setdefault((KEYS[found["joint"]], field), column)
             if other != column:
@@ -131,14 +131,14 @@ def _columns(names: list[str], separator: str) -> Columns:
     )
 
 
-def _hand_columns(names: list[str], bare: list[str]) -> tuple[int, int] | None:
+def _hand_columns(names: list[str], bare: list[str]) -> tuple[int | None, ...]:
     """`LeftHandState` is open or closed. In NiTE's spelling, `LeftHand_state` beside `Head_state` is a joint's."""
     found = [[column for column, name in enumerate(bare) if pattern.fullmatch(name)] for pattern in _HANDS]
     if any(re.fullmatch("(left|right)elbowstate", name) for name in bare):
         for columns in found:
             if states := [column for column in columns if bare[column].endswith("state")]:
                 columns.remove(min(states, key=lambda column: names[column].isalpha()))
-    return (found[0][0], found[1][0]) if all(found) else None
+    return tuple(next(iter(columns), None) for columns in found)
 
 
 def _first(names: list[str], pattern: re.Pattern[str]) -> int | None:

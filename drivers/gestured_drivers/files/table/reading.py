@@ -1,5 +1,7 @@
 """Reads skeleton tables, part by part."""
 
+import logging
+import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -13,7 +15,7 @@ from gestured_drivers.files import anatomy
 from gestured_drivers.files.anatomy import Numbers
 from gestured_drivers.files.cells import MAX_TITLE_LINES, Line, lines_of, number, read_cells
 from gestured_drivers.files.hints import USUAL_FPS, Hints
-from gestured_drivers.files.joint_names import mention_missing
+from gestured_drivers.files.joint_names import mention_missing, plain
 from gestured_drivers.files.rows import body_ids, confidence_of, frames_of
 from gestured_drivers.files.table.header import Columns, find_header
 from gestured_drivers.files.table.headerless import guess_columns, with_time_found
@@ -21,8 +23,10 @@ from gestured_drivers.files.times import TimeColumn, require_distinct
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import Floats, HandState, Seconds
 
+log = logging.getLogger(__name__)
+
 _PART = 6000  # lines; a multiple of 15, 20 and 25, for files that give each joint a line
-_HAND_STATES = {key: state for state in HandState for key in (str(state.value), state.name.lower().replace("_", ""))}
+_HAND_STATES: dict[object, HandState] = {key: state for state in HandState for key in (state.value, plain(state.name))}
 
 
 class _Rows(NamedTuple):
@@ -67,6 +71,7 @@ class _Reader:
         self._first_count: float | None = None
         self._factors: Numbers | None = None
         self._rows = 0
+        self._warned = False
 
     def parts(self, lines: Iterator[Line]) -> Iterator[_Rows]:
         yield self._read(list(islice(lines, _PART)))
@@ -78,13 +83,11 @@ class _Reader:
         wanted = np.array([[*body.coordinates, *body.states] for body in columns.bodies])
         in_line = sorted(set((wanted[wanted >= 0] % columns.width).tolist()))
         named = {"time": columns.time, "counter": columns.counter, "who": columns.who}
-        named |= dict(zip(("left", "right"), columns.hands or (), strict=False))
-        named = {name: column for name, column in named.items() if column is not None}
-        cells = read_cells(
-            lines, columns.separator, columns.width, in_line, [c for c in named.values() if c is not None]
-        )
+        named |= dict(zip(("left", "right"), columns.hands, strict=True))
+        present = {name: column for name, column in named.items() if column is not None}
+        cells = read_cells(lines, columns.separator, columns.width, in_line, list(present.values()))
         rows = len(cells.lines) // step
-        texts = {name: column[: rows * step : step] for name, column in zip(named, cells.texts, strict=True)}
+        texts = {name: column[: rows * step : step] for name, column in zip(present, cells.texts, strict=True)}
 
         numbers = cells.numbers[: rows * step].reshape(rows, step * len(in_line))
         at = wanted // columns.width * len(in_line) + np.searchsorted(in_line, wanted % columns.width)
@@ -93,8 +96,10 @@ class _Reader:
         joints = len(columns.layout.joints)
         positions = values[..., : 3 * joints].reshape(rows, len(wanted), joints, 3)
         hands = np.zeros((rows, 2), np.uint8)
-        for hand, side in enumerate(("left", "right") if columns.hands else ()):
-            hands[:, hand] = [_HAND_STATES.get(cell.lower().replace("_", ""), 0) for cell in texts[side]]
+        for hand, side in enumerate(("left", "right")):
+            if side in texts:
+                state_of = {cell: self._hand_state(cell) for cell in dict.fromkeys(texts[side])}
+                hands[:, hand] = list(map(state_of.get, texts[side]))
         return _Rows(
             self._times(texts, [line.number for line in cells.lines[: rows * step : step]]),
             texts.get("who", []),
@@ -102,6 +107,14 @@ class _Reader:
             confidence_of(values[..., 3 * joints :], columns.bodies[0].graded),
             hands,
         )
+
+    def _hand_state(self, cell: str) -> HandState:
+        value = number(cell)
+        state = _HAND_STATES.get(plain(cell), _HAND_STATES.get(value))
+        if state is None and not (value is not None and math.isnan(value)) and not self._warned:
+            self._warned, states = True, ", ".join(each.name.lower() for each in HandState)
+            log.warning("%r is no hand state (%s), so it and its like count as unknown", cell[:40], states)
+        return state or HandState.UNKNOWN
 
     def _times(self, texts: dict[str, list[str]], lines: list[int]) -> Seconds:
         if "time" in texts and self._hints.fps is None:
@@ -144,7 +157,7 @@ def _side_by_side(columns: Columns, rows: _Rows) -> Recording:
         np.tile(np.arange(bodies) + 1, count),
         rows.positions.reshape(-1, *rows.positions.shape[2:]),
         rows.confidence.reshape(-1, rows.confidence.shape[2]),
-        rows.hands.repeat(bodies, axis=0) if columns.hands else None,
+        rows.hands.repeat(bodies, axis=0),
     )
 
 
@@ -169,5 +182,5 @@ def _one_below_another(columns: Columns, parts: list[_Rows], hints: Hints) -> Re
         bodies,
         np.concatenate([part.positions[:, 0] for part in parts]),
         np.concatenate([part.confidence[:, 0] for part in parts]),
-        np.concatenate([part.hands for part in parts]) if columns.hands else None,
+        np.concatenate([part.hands for part in parts]),
     )
