@@ -22,11 +22,17 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
     """Replaces the file in one step, so a daemon that watches it never sees half of it."""
     if not isinstance(model, Model):
         raise ModelError(f"`model` is a {type(model).__name__}: give a model first, then the path")
+    require_own_name(path)
     contents = model_file.encode_model(model)
     if len(contents) > model_file.MAX_BYTES:
         raise ModelError(f"the model is over {model_file.MAX_BYTES / 1e6:g} MB, too large to load: train it on less")
     with replacing(Path(path)) as file:
         file.write(contents)
+
+
+def require_own_name(path: str | PathLike[str]) -> None:
+    if Path(path) == Path(STARTER_NAME):
+        raise ModelError(f"the name {STARTER_NAME} always means the starter model: call the file my.model, for example")
 
 
 def as_model(model: AnyModel) -> Model:

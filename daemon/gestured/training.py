@@ -9,6 +9,7 @@ import msgspec
 
 from gestured.evaluation.offline import Examiner
 from gestured.model_files import AnyModel, as_model
+from gestured_drivers.files.corpus import People, of_people
 from gestured_drivers.recording import Recording, gesture_name, recordings_in
 from gestured_models import training
 from gestured_models.errors import ModelError
@@ -27,6 +28,7 @@ def train(
     recordings: Iterable[Recording],
     method: str = "sss",
     *,
+    people: People | None = None,
     either_side: str | Iterable[str] = (),
     joints: Joints = "all",
     add_to: AnyModel | None = None,
@@ -40,7 +42,7 @@ def train(
     Each gesture's expected precision and recall come from the method's own quick cross-validation or, with `folds`,
     from `cross_validate`. `on_progress` is called with a stage's name, its steps done and its steps in all.
     """
-    recordings = recordings_in(recordings)
+    recordings = of_people(recordings_in(recordings), people)
     options = _options(method, either_side, joints, add_to, classifier, seed)
     chosen = None if folds is None else _folds(recordings, folds)
     model = training.train(recordings, options, on_progress)
@@ -62,7 +64,7 @@ def cross_validate(recordings: Iterable[Recording], folds: FoldCount = 5, **opti
 
     A fold holds whole people where they are known. `folds="people"` leaves out one person at a time.
     """
-    recordings = recordings_in(recordings)
+    recordings = of_people(recordings_in(recordings), options.pop("people", None))
     on_progress = options.pop("on_progress", training.silently)
     return _held_out_scores(recordings, _folds(recordings, folds), _options(**options), on_progress)
 

@@ -25,6 +25,7 @@ from gestured_drivers.skeleton import (
     layout_named,
 )
 
+BACKGROUND = "background"  # as a label or a folder's name: no gesture
 _BATCH = 256  # frames that are made at once; one by one at a live pace, with cold caches, each costs far more
 _HANDS = tuple(HandState)
 
@@ -86,7 +87,7 @@ class Recording:
     ) -> Self:
         """One body from (frames, joints, 3) metres in the SDK's axes, and optionally (frames, joints) confidence.
 
-        With `gesture`, it is a clip of one performance. Zero or NaN joints are lost.
+        With `gesture`, it is a clip of one performance, or of none for "background". Zero or NaN joints are lost.
         """
         layout = layout if isinstance(layout, Layout) else layout_named(layout)
         positions = _checked_positions(joints, layout)
@@ -99,11 +100,8 @@ class Recording:
         if gesture is not None and labels is not None:
             raise InputError("give `gesture` for a clip or `labels` for a longer recording, not both")
         labels = labels if gesture is None else [Label(gesture, 0.0, recording.seconds)]
-        own = None if labels is None else tuple(sorted(labels, key=lambda label: label.start))
-        for label in own or ():
-            if fault := label_fault(label, recording.seconds):
-                raise InputError(f"the label {label.gesture!r} is wrong: {fault}")
-        return replace(recording, labels=own, name=name, person=person, clip=gesture is not None)
+        own = None if labels is None else _checked_labels(labels, recording.seconds)
+        return replace(recording, labels=own, name=name, person=person, clip=bool(gesture and own))
 
     @classmethod
     def of_one_body(cls, layout: Layout, times: Seconds, positions: Floats, confidence: Floats | None = None) -> Self:
@@ -205,7 +203,10 @@ class Recording:
 
 
 def _checked_positions(joints: ArrayLike, layout: Layout) -> Floats:
-    positions = np.asarray(joints, np.float32)
+    try:
+        positions = np.asarray(joints, np.float32)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"`joints` is no array of numbers ({error}): give (frames, joints, 3) metres") from error
     if positions.shape[1:] != (len(layout.joints), 3):
         counts = ", ".join(f"{len(each.joints)} for {each.name}" for each in LAYOUTS.values())
         raise InputError(
@@ -216,6 +217,19 @@ def _checked_positions(joints: ArrayLike, layout: Layout) -> Floats:
     if (reach >= FARTHEST).sum() > ((reach > 0) & (reach < FARTHEST)).sum():
         raise InputError(f"most of `joints` are over {FARTHEST:g} from the sensor: give them in metres")
     return positions
+
+
+def _checked_labels(labels: Iterable[Label], seconds: float) -> tuple[Label, ...]:
+    """In the order of time, without those of background."""
+    kept = []
+    for label in labels:
+        if not isinstance(label, Label):
+            raise InputError(f"`labels` holds a {type(label).__name__}: make each with Label(gesture, start, end)")
+        if fault := label_fault(label, seconds):
+            raise InputError(f"the label {label.gesture!r} is wrong: {fault}")
+        if label.gesture.lower() != BACKGROUND:
+            kept.append(label)
+    return tuple(sorted(kept, key=lambda label: label.start))
 
 
 def recordings_in(given: Iterable[Recording], argument: str = "recordings") -> list[Recording]:

@@ -39,6 +39,7 @@ from tests.support import gestured, json_lines, on_linux, refused
         (["replay", "TAKE", "--publish", "7557"], "write it like tcp://127.0.0.1:7557"),
         (["train", "TAKE", "--out", "TAKE"], "is not a model"),
         (["train", "TAKE", "--out", "nowhere/my.model"], "No such file"),
+        (["train", "TAKE", "--out", "starter"], "always means the starter model"),
         (["train", "TAKE"], "Missing option '--out'"),
         (["train", "TAKE", "--out", "OUT", "--either-side", "wav"], "--either-side names 'wav'"),
         (["train", "TAKE", "--out", "OUT", "--folds", "people"], "--folds people needs each gesture from"),

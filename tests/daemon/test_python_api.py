@@ -48,6 +48,11 @@ def test_an_array_becomes_a_recording():
     )
 
 
+def test_an_array_called_background_is_no_gesture():
+    recording = Recording.from_array(JOINTS, gesture="Background")
+    assert (recording.labels, recording.clip) == ((), False)
+
+
 def test_a_model_is_trained_saved_and_evaluated(tmp_path):
     accented = [clip("salute", person, "cafe\u0301") for person in range(3)]
     gestured.save_model(train(accented, either_side="cafe\u0301"), tmp_path / "my.model")
@@ -93,6 +98,8 @@ def test_adding_never_makes_more_gestures_than_a_model_may_load(starter):
         (lambda: evaluate("starter", [Recording.from_array(JOINTS)]), "has no labels"),
         (lambda: Recording.from_array(JOINTS, layout="nite"), "25 for kinect2"),
         (lambda: Recording.from_array(JOINTS * 1000), "in metres"),
+        (lambda: Recording.from_array([JOINTS, JOINTS[1:]]), "`joints` is no array"),
+        (lambda: Recording.from_array(JOINTS, labels=[("wave", 0, 1)]), "`labels` holds a tuple"),
         (lambda: Recording.from_array(JOINTS, fps=0), "`fps` is 0"),
         (lambda: GestureClassifier().fit([JOINTS], ["a"]), "`X` holds a ndarray"),
     ],

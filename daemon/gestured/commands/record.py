@@ -30,16 +30,17 @@ def command(
 
     from gestured.client import subscribe
     from gestured.commands._recorder import Recorder
-    from gestured.config import driver_of, load_config
+    from gestured.config import load_config
     from gestured.service.skeletons import frames_from
     from gestured.service.stopping import stop_on_signals
+    from gestured_drivers.registry import open_driver
 
     recorder, stop = Recorder(out, overwrite=force), stop_on_signals()
     with ExitStack() as stack:
         if driver:
             settings = load_config(driver__name=driver, driver__source=source).driver
             _refuse_own_input(out, settings.sources)
-            frames = _frames_of(stack.enter_context(closing(driver_of(settings))))
+            frames = _frames_of(stack.enter_context(closing(open_driver(settings.name, settings))))
         else:
             subscription = subscribe(connect, topics="skeleton", key=key, server_key=server_key, until_stopped=True)
             frames = frames_from(stack.enter_context(subscription))

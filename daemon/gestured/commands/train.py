@@ -31,11 +31,12 @@ def command(
     """Make a model from labelled recordings, and report how good to expect it to be."""
     from gestured.commands._formatting import quality_table
     from gestured.commands._progress import progress_bar
-    from gestured.model_files import load_model, save_model
+    from gestured.model_files import load_model, require_own_name, save_model
     from gestured_drivers.errors import InputError
     from gestured_drivers.files.corpus import read_recordings
     from gestured_models.model_file import is_model
 
+    require_own_name(out)
     out.absolute().parent.stat()
     if out.exists() and (out.is_dir() or (out.stat().st_size and not is_model(out))):
         raise InputError(f"{out} exists and is not a model: give another --out")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias, TypeVar
 
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import ENDINGS, labels, read_recording
@@ -49,9 +50,13 @@ class Entry:
         return replace(recording, labels=(Label(self.folders[0], 0.0, recording.seconds),), clip=True)
 
 
+People: TypeAlias = str | int | Iterable[int]  # "odd", "even", numbers, or numbers as in "1,3,5-8"
+Personal = TypeVar("Personal", Entry, Recording)
+
+
 def read_recordings(
     paths: str | PathLike[str] | Iterable[str | PathLike[str]],
-    people: str | int | Iterable[int] | None = None,
+    people: People | None = None,
     *,
     labelled: bool = False,
     on_progress: Callable[[str, int, int], None] | None = None,
@@ -61,8 +66,7 @@ def read_recordings(
     `people` is "odd", "even", or numbers. `labelled` leaves out files that have no labels.
     """
     named = [Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))
-    chosen = people if isinstance(people, str | int | None) else ",".join(map(str, people))
-    entries = find_recordings(named, None if chosen is None else str(chosen), labelled=labelled)
+    entries = find_recordings(named, people, labelled=labelled)
     require_clear_folders(entries)
     recordings, videos = [], any(entry.is_video for entry in entries)
     for index, entry in enumerate(entries):
@@ -74,8 +78,8 @@ def read_recordings(
     return recordings
 
 
-def find_recordings(paths: Iterable[Path], people: str | None = None, *, labelled: bool = False) -> list[Entry]:
-    """Files as they are, and what folders hold. `people` is `odd`, `even`, or numbers such as `1,3,5-8`."""
+def find_recordings(paths: Iterable[Path], people: People | None = None, *, labelled: bool = False) -> list[Entry]:
+    """Files as they are, and what folders hold."""
     entries, paths = [], list(paths)
     for path in [each for each in paths if not each.name.lower().endswith(labels.SUFFIX)] or paths:  # as from take.*
         path.stat()
@@ -83,16 +87,20 @@ def find_recordings(paths: Iterable[Path], people: str | None = None, *, labelle
         if not found:
             raise InputError(f"{path} holds no recordings: expected tables, JSON, .skel files or videos")
         entries += _only_labelled(path, found) if labelled else found
-    if labelled:
-        entries = _once_each(entries)
-    if people is not None:
-        chosen = _chooser(people)
-        entries = [entry for entry in entries if entry.person is not None and chosen(entry.person)]
-        if not entries:
-            raise InputError(
-                f"no recording is of the people {people}: a file or its folder names its person, as in wave_p03.csv"
-            )
-    return entries
+    return of_people(_once_each(entries) if labelled else entries, people)
+
+
+def of_people(recordings: list[Personal], people: People | None) -> list[Personal]:
+    """Those of the chosen people, or all."""
+    if people is None:
+        return recordings
+    text = ",".join(map(str, people)) if isinstance(people, Iterable) and not isinstance(people, str) else str(people)
+    chosen = _chooser(text)
+    if not (kept := [each for each in recordings if each.person is not None and chosen(each.person)]):
+        raise InputError(
+            f"no recording is of the people {text}: a file or its folder names its person, as in wave_p03.csv"
+        )
+    return kept
 
 
 def require_clear_folders(entries: Iterable[Entry]) -> None:

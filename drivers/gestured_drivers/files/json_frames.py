@@ -157,6 +157,8 @@ def _times(sightings: Sequence[_Sighting], text: bytes, hints: Hints) -> Seconds
 
 
 def read_json(path: Path, hints: Hints) -> Recording:
+    if hints.first_column or hints.joint_columns:
+        raise InputError("JSON has no columns: leave out the options for them")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"JSON of over {MAX_BYTES / 1e9:g} GB is too large to read: split it")
     text = path.read_bytes().removeprefix(b"\xef\xbb\xbf")

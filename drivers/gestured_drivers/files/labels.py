@@ -14,10 +14,10 @@ from gestured_drivers.errors import InputError
 from gestured_drivers.files.cells import MAX_TITLE_LINES, SEPARATORS, TOTAL, Line, lines_of, number, split
 from gestured_drivers.files.saving import replacing
 from gestured_drivers.files.times import clock_seconds
+from gestured_drivers.recording import BACKGROUND as BACKGROUND
 from gestured_drivers.recording import Label, label_fault
 from gestured_drivers.skeleton import Seconds
 
-BACKGROUND = "background"  # as a label or a folder's name: no gesture
 SUFFIX = ".labels.csv"
 _COLUMNS = {
     "gesture": "gesture(name)?|label|name|action|class",
