@@ -11,10 +11,9 @@ import msgspec
 
 from gestured import paths
 from gestured.events import DEFAULT_ENDPOINT
-from gestured_drivers.driver import Driver, DriverSettings
+from gestured_drivers.driver import DriverSettings
 from gestured_drivers.errors import InputError
 from gestured_drivers.recording import gesture_name
-from gestured_drivers.registry import open_driver
 from gestured_models.errors import ModelError
 from gestured_models.poses.definitions import DEFAULT_HOLD, Pose, pose_from
 
@@ -54,13 +53,10 @@ class Config(msgspec.Struct, frozen=True):
 
 # The keys of each table. People write `source`, which may be one value or a list, for the drivers' `sources`.
 _KEYS = {
-    table: ["source" if field.name == "sources" else field.name for field in fields]
-    for table, fields in {
-        "": msgspec.structs.fields(Config),
-        "driver": dataclasses.fields(DriverSettings),
-        "publish": msgspec.structs.fields(PublishConfig),
-        "players": msgspec.structs.fields(PlayersConfig),
-    }.items()
+    "": Config.__struct_fields__,
+    "driver": tuple(field.name.replace("sources", "source") for field in dataclasses.fields(DriverSettings)),
+    "publish": PublishConfig.__struct_fields__,
+    "players": PlayersConfig.__struct_fields__,
 }
 _FIXES = {
     "driver": 'write name = "..." under [driver]',
@@ -101,13 +97,6 @@ def own_poses(config: Config) -> dict[str, Pose]:
             raise InputError(f"poses.{name}.{key} is wrong: give a measure and its range, like lean = [10, 90]")
         poses[name] = pose_from(name, ranges, hold)
     return poses
-
-
-def driver_of(settings: DriverSettings) -> Driver:
-    return open_driver(settings.name, settings)
-
-
-DriverConfig = DriverSettings
 
 
 def _read(path: Path) -> dict[str, Any]:

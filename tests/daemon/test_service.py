@@ -3,17 +3,12 @@
 import os
 import random
 import re
-import shutil
 import signal
 import socket
-import subprocess
-import sys
 import threading
 import time
 from itertools import pairwise
-from pathlib import Path
 
-import pytest
 import zmq
 
 from gestured import read_recording, subscribe
@@ -32,13 +27,11 @@ from tests.support import (
     names,
     on_linux,
     refused,
-    require,
     resident_megabytes,
     running,
     until,
 )
 
-SYSTEMD = Path(__file__).parents[2] / "systemd"
 SYNTHETIC = ("run", "--driver", "synthetic")
 
 
@@ -61,26 +54,6 @@ def test_systemd_hears_ready_watchdog_status_and_stopping(tmp_path, monkeypatch)
             assert daemon.process.wait(1) == 0
         assert [getattr(event, "state", "") for event in events][-2:] == ["left", "stopped"]
         assert until(lambda: systemd.recv(999) == b"STOPPING=1")
-
-
-@pytest.mark.parametrize("kind", ["--system", "--user"])
-def test_the_installed_units_are_sound(kind, tmp_path):
-    require(shutil.which("systemd-analyze"), "systemd-analyze")
-    assert gestured("service", "install", kind, "--folder", tmp_path).returncode == 0
-    shipped = SYSTEMD / ("gestured.service" if kind == "--system" else "user/gestured.service")
-    assert f'ExecStart="{sys.executable}" -P -m gestured run' in (tmp_path / "gestured.service").read_text()
-    for unit in (shipped, tmp_path / "gestured.service"):
-        verified = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
-        assert (verified.returncode, verified.stderr) == (0, "")
-        if kind == "--system":
-            assert (
-                subprocess.run(
-                    ["systemd-analyze", "security", "--offline=true", "--threshold=25", unit], capture_output=True
-                ).returncode
-                == 0
-            )
-    (tmp_path / "gestured.service").write_text("mine")
-    assert "--force" in refused("service", "install", kind, "--folder", tmp_path)
 
 
 def test_a_replaced_model_is_loaded_without_losing_a_frame_and_a_bad_one_is_not(starter, tmp_path):

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 
 from gestured.events import BodyScores, GestureEvent, ProgressEvent, ScoresEvent
+from gestured.service.outlet import Outlet
 from gestured.service.players import Players
-from gestured.service.publisher import Publisher
 from gestured_drivers.skeleton import Frame
 from gestured_models.detection import Detection
 from gestured_models.recognizer import Recognizer
 
 
 class Gesturing:
-    def __init__(self, recognizer: Recognizer, players: Players, publisher: Publisher) -> None:
-        self._recognizer, self._players, self._publisher = recognizer, players, publisher
+    def __init__(self, recognizer: Recognizer, players: Players, outlet: Outlet) -> None:
+        self._recognizer, self._players, self._outlet = recognizer, players, outlet
         self._under_way: dict[tuple[int, str], int] = {}  # whose progress it is, so that it ends even if they leave
 
     def step(self, frame: Frame) -> list[Detection]:
@@ -23,7 +23,7 @@ class Gesturing:
         return detections
 
     def announce(self, detections: Iterable[Detection] = ()) -> None:
-        send, numbers = self._publisher.send, self._players.numbers
+        send, numbers = self._outlet.send, self._players.numbers
         for found in detections:
             if player := numbers.get(found.body):
                 send(
@@ -35,7 +35,7 @@ class Gesturing:
                     start=found.start,
                     player=player,
                 )
-        for each in self._recognizer.progress() if self._publisher.wants("progress/") else ():
+        for each in self._recognizer.progress() if self._outlet.wants("progress/") else ():
             player = self._under_way.pop((each.body, each.gesture), None) or numbers.get(each.body)
             if player is None:
                 continue
@@ -53,7 +53,7 @@ class Gesturing:
     def send_scores(self) -> None:
         numbers = self._players.numbers
         bodies = [BodyScores(body, scores, numbers.get(body)) for body, scores in self._recognizer.scores().items()]
-        self._publisher.send(ScoresEvent, bodies=bodies)
+        self._outlet.send(ScoresEvent, bodies=bodies)
 
     def use(self, recognizer: Recognizer, recent: Iterable[Frame]) -> None:
         """After a reload. It is shown the recent frames, so that it misses no gesture under way."""

@@ -53,7 +53,7 @@ def _cost(old: Person, new: Person, differences: NDArray[np.float64]) -> float:
 @cache
 def _bones(layout: Layout) -> NDArray[np.int64]:
     """(bones, 2 ends, 2) the layout's joints whose mean is each end, for the bones that every layout has."""
-    return joint_map(NITE, layout).sources[np.array(NITE.bones)]
+    return joint_map(NITE, layout).sources.take(NITE.bones, axis=0)
 
 
 def _build(person: Person) -> NDArray[np.float64]:
@@ -64,4 +64,4 @@ def _build(person: Person) -> NDArray[np.float64]:
     lengths = np.linalg.norm(ends[:, :, 0] - ends[:, :, 1], axis=2)
     seen &= lengths > 0
     ranked = np.sort(np.where(seen, lengths, np.nan), axis=0)
-    return np.log(ranked[seen.sum(axis=0) // 2, np.arange(len(bones))], dtype=np.float64)
+    return np.asarray(np.log(ranked[seen.sum(axis=0) // 2, np.arange(len(bones))]), np.float64)

@@ -88,6 +88,7 @@ class Players:
                 self._take_stock()
 
     def clear(self) -> None:
+        self.room.clear()
         for number in sorted(self._places):
             self._leave(number)
         self._take_stock()

@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 
 from gestured.events import BodyMeasures, HeldPose, MeasuresEvent, Side
+from gestured.service.outlet import Outlet
 from gestured.service.players import Players
-from gestured.service.publisher import Publisher
 from gestured_drivers.skeleton import Frame
 from gestured_models.body.measure_names import MEASURES
 from gestured_models.poses.definitions import Pose
@@ -21,8 +21,8 @@ _BACKLOG = 150  # frames; a status message, which comes every second, works them
 class Posing:
     """Changes are the differences between one set of held poses and the next, so every `began` gets its `ended`."""
 
-    def __init__(self, poses: Mapping[str, Pose], players: Players, publisher: Publisher) -> None:
-        self._detector, self._players, self._publisher = PoseDetector(poses), players, publisher
+    def __init__(self, poses: Mapping[str, Pose], players: Players, outlet: Outlet) -> None:
+        self._detector, self._players, self._outlet = PoseDetector(poses), players, outlet
         self._backlog: deque[Frame] = deque(maxlen=_BACKLOG)
         self._held: dict[tuple[str, int, Side | None, int], HeldPose] = {}
 
@@ -32,7 +32,7 @@ class Posing:
 
     def step(self, frame: Frame) -> bool:
         """Says whether a pose has begun or ended."""
-        players, wants = self._players, self._publisher.wants
+        players, wants = self._players, self._outlet.wants
         if not (wants("pose/") or wants("measures/") or players.needs_poses):
             self._backlog.append(frame)
             return False
@@ -61,7 +61,7 @@ class Posing:
             if (values := self._detector.values(body.id)) is not None
         ]
         if bodies:
-            self._publisher.send(MeasuresEvent, bodies=bodies)
+            self._outlet.send(MeasuresEvent, bodies=bodies)
 
     def look_for(self, poses: Mapping[str, Pose], recent: Iterable[Frame]) -> None:
         """After a reload. A pose that is held and still exists carries on."""
@@ -74,7 +74,7 @@ class Posing:
     def finish(self) -> bool:
         """Everyone has gone, though no frame says so. Says whether a pose has ended."""
         self._catch_up()
-        return bool(self._detector.finish(self._publisher.time))
+        return bool(self._detector.finish(self._outlet.time))
 
     def _catch_up(self) -> None:
         """Nobody was subscribed when these frames came, so their changes are not sent late."""

@@ -41,10 +41,11 @@ class Person:
     def watch_for_movement(self, time: float, body: Body) -> None:
         """Movement counts when two sightings in a row show it."""
         distances = np.linalg.norm(body.positions - self._resting.positions, axis=1)
-        moved = np.count_nonzero(distances * body.confidence * self._resting.confidence > _MOVEMENT) >= _MOVING_JOINTS
+        moving = int(np.count_nonzero(distances * body.confidence * self._resting.confidence > _MOVEMENT))
+        moved = moving >= _MOVING_JOINTS
         if moved and self._stirred:
             self.has_moved, self.active, self._resting, moved = True, time, body, False
-        self._stirred = bool(moved)
+        self._stirred = moved
 
 
 class Room:
@@ -58,10 +59,10 @@ class Room:
     def update(self, frame: Frame) -> bool:
         """Says whether anyone is new, missing, or has crossed the zone's edge."""
         time, changed, root = frame.time, False, frame.layout.parents.index(-1)
-        for person in tuple(self.people.values()):
-            if not -GRACE < time - person.seen < GRACE:
-                del self.people[person.id]
-                self.changes.append((person.id, "left"))
+        for known in tuple(self.people.values()):
+            if not -GRACE < time - known.seen < GRACE:
+                del self.people[known.id]
+                self.changes.append((known.id, "left"))
                 changed = True
         for body in frame.bodies:
             x, z = _place(body, root)
@@ -79,6 +80,10 @@ class Room:
             if person.inside != (self._zone is None or _is_inside(person, self._zone)):
                 person.inside, changed = not person.inside, True
         return changed or len(self.people) != len(frame.bodies)
+
+    def clear(self) -> None:
+        self.changes += [(body, "left") for body in self.people]
+        self.people.clear()
 
 
 def _place(body: Body, root: int) -> tuple[float, float]:

@@ -4,17 +4,20 @@ import gc
 import json
 import logging
 import signal
+import subprocess
+import sys
 import threading
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 
 from gestured.config import Config
 from gestured.service.loop import Loop
-from gestured.service.players import Players
 from gestured.service.publisher import Publisher
 from gestured.service.reloading import ModelWatcher
 from gestured.service.status import StatusReporter
 from gestured.service.systemd import Notifier
 from gestured_drivers.registry import open_driver
+from gestured_models.poses.holding import is_compiled
 
 log = logging.getLogger(__name__)
 
@@ -34,10 +37,11 @@ def serve(
         publisher = Publisher(config.publish, stop, wait_for_slow=config.driver.speed > 1)
         stack.callback(lambda: publisher.close(_FLUSH_WHEN_STOPPED if stop.is_set() else _FLUSH_AT_THE_END))
         driver = stack.enter_context(closing(open_driver(config.driver.name, config.driver)))
-        models = stack.enter_context(closing(ModelWatcher(config)))
+        with _compiling_poses():
+            models = stack.enter_context(closing(ModelWatcher(config)))
         if hasattr(signal, "SIGHUP"):
             signal.signal(signal.SIGHUP, lambda *_: models.ask())
-        loop = Loop(driver, models, Players(config.players), publisher, StatusReporter(publisher, driver, notify))
+        loop = Loop(driver, models, config.players, publisher, StatusReporter(publisher, driver, notify))
         gc.freeze()  # numba's many objects would make each full collection a pause of several frames
         log.info("Publishing on %s: %s", publisher.endpoint, ", ".join(models.loaded.recognizer.gestures))
         notify("READY=1")
@@ -47,6 +51,22 @@ def serve(
         if wait_for_subscriber:
             _await_subscriber(loop, stop)
         loop.run(stop)
+
+
+@contextmanager
+def _compiling_poses() -> Iterator[None]:
+    """On the first start, another process fills the cache while this one compiles the recogniser."""
+    if is_compiled():
+        yield
+        return
+    command = [sys.executable, "-P", "-c", "from gestured_models.poses.detector import PoseDetector; PoseDetector()"]
+    quiet = subprocess.DEVNULL  # whatever stops it also stops this process, which says why
+    with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as compiler:
+        try:
+            yield
+        except BaseException:
+            compiler.kill()
+            raise
 
 
 def _await_subscriber(loop: Loop, stop: threading.Event) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 from math import inf
+from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
 from gestured_drivers.recording import gesture_name_fault
@@ -23,7 +24,7 @@ class Form(NamedTuple):
 
     ranges: Ranges
     side: Side | None = None
-    to_begin: Ranges = {}
+    to_begin: Ranges = MappingProxyType({})
 
 
 class Pose(NamedTuple):

@@ -31,7 +31,7 @@ class Rules(NamedTuple):
     hold: Values  # (slots,) seconds
 
 
-def _rows(form: Form) -> list[tuple[float, ...]]:
+def _rows(form: Form) -> list[tuple[int, float, float, float]]:
     lasting = [(MEASURES.index(name), *span, UNITS[name].margin) for name, span in form.ranges.items()]
     return lasting + [(MEASURES.index(name), *span, np.inf) for name, span in form.to_begin.items()]
 
