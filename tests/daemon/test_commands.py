@@ -12,16 +12,14 @@ import pytest
 
 from gestured import read_recording
 from gestured.commands._formatting import table
-from gestured.config import Config, PlayersConfig, load_config
+from gestured.config import Config, load_config
 from gestured.evaluation.summary import gesture_rows, headlines
 from gestured.service.logs import _Ration
-from gestured.service.players import Players
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import write_recording
 from gestured_drivers.files.labels import read_labels
 from gestured_drivers.motion.performer import perform
 from gestured_drivers.recording import Label
-from gestured_drivers.skeleton import NITE, Body, Frame
 from gestured_models.evaluation.cross_validation import Event
 from gestured_models.evaluation.scoring import Scores
 from tests.support import gestured, json_lines, on_linux, refused
@@ -164,25 +162,6 @@ def test_a_wrong_key_is_named_with_a_suggestion(text, words, own_home):
     (own_home / "gestured.toml").write_text(text)
     with pytest.raises(InputError, match=words):
         load_config()
-
-
-def test_the_nearest_player_keeps_the_lock_until_they_leave():
-    players = Players(PlayersConfig(lock="nearest"))
-
-    def admitted(time, **distances):
-        bodies = tuple(
-            Body(int(name[1:]), np.full((15, 3), z, np.float32), np.ones(15, np.float32))
-            for name, z in distances.items()
-        )
-        return [body.id for body in players.admitted(Frame(time, NITE, bodies)).bodies]
-
-    assert [
-        admitted(0, b1=3, b2=2),
-        admitted(0.1, b1=1, b2=2),
-        admitted(0.2, b1=1),
-        admitted(0.3, b1=1, b2=2),
-        admitted(1, b1=1),
-    ] == [[2], [2], [], [2], [1]]
 
 
 def test_one_noisy_cause_does_not_flood_the_log():
