@@ -17,19 +17,17 @@ from gestured.events import (
 )
 
 if TYPE_CHECKING:
-    from gestured_models.detection import Detection
     from gestured_models.model import Gesture
-    from gestured_models.poses.detector import PoseChange
 
 _WIDEST = 10_000  # characters
 
 
-def gesture_line(found: "GestureEvent | Detection") -> str:
+def gesture_line(found: GestureEvent) -> str:
     details = f"body {found.body}  confidence {found.confidence:.2f}  {found.side or ''}"
     return f"{found.time:8.2f} s  {found.gesture:<14} {details}".rstrip()
 
 
-def pose_line(change: "PoseEvent | PoseChange") -> str:
+def _pose_line(change: PoseEvent) -> str:
     return f"{change.time:8.2f} s  {change.pose:<14} body {change.body}  {change.state}  {change.side or ''}".rstrip()
 
 
@@ -39,7 +37,7 @@ def event_line(event: Event) -> str:
         case GestureEvent():
             return gesture_line(event) + _player(event.player)
         case PoseEvent():
-            return pose_line(event) + _player(event.player)
+            return _pose_line(event) + _player(event.player)
         case ProgressEvent():
             share = "cancelled" if event.cancelled else f"{event.progress:.0%}"
             text = f"{event.gesture:<14} body {event.body}  {share}"

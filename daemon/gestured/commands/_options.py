@@ -11,7 +11,7 @@ from gestured.events import DEFAULT_ENDPOINT, KINDS
 from gestured_drivers.errors import InputError
 
 if TYPE_CHECKING:
-    from gestured_models.recognizer import Recognizer
+    from gestured.config import Config
 
 Files = Annotated[list[Path], Argument(help="Recordings, or folders of them.", show_default=False)]
 LabelledPaths = Annotated[
@@ -46,7 +46,7 @@ Sources = Annotated[
 ]
 Speed = Annotated[str | None, Option(metavar="X|max", help="Times the true pace, for replay and synthetic.")]
 Topics = Annotated[list[str] | None, Option("--topic", help=f"One of {', '.join(KINDS)}. Repeatable.")]
-OfflineTopics = Annotated[list[str] | None, Option("--topic", help="gesture or pose. Repeatable.")]
+NamedConfig = Annotated[Path | None, Option("--config", help="Take the model and its settings from this file.")]
 WithParent = Annotated[bool, Option("--with-parent", help="Stop when standard input ends: for a game that starts it.")]
 Force = Annotated[bool, Option("--force", help="Overwrite the file if it exists.")]
 Port = Annotated[int, Option(min=0, max=65535, help="On 127.0.0.1; 0 takes a free one.")]
@@ -74,15 +74,12 @@ def sensitivity_flags(given: list[str] | None) -> dict[str, Any]:
     return {f"gestures__{name}" if name else "sensitivity": number(value, "--sensitivity") for name, _, value in pairs}
 
 
-def recognizer_for(model: Path | None, sensitivity: list[str] | None) -> "Recognizer":
-    from gestured.config import default_config
-    from gestured.paths import model_in_use
-    from gestured_models.model_file import load_model
+def named_config(file: Path | None, model: Path | None, sensitivity: list[str] | None) -> "Config":
+    """For the commands that read no configuration file unless one is named."""
+    from gestured.config import default_config, load_config
 
-    config, loaded = default_config(**sensitivity_flags(sensitivity)), load_model(model_in_use(model))
-    from gestured_models.recognizer import Recognizer
-
-    return Recognizer(loaded, config.sensitivity, config.gestures)
+    flags = {"model": model, **sensitivity_flags(sensitivity)}
+    return load_config(file, **flags) if file else default_config(**flags)
 
 
 def print_json(value: object) -> None:

@@ -5,35 +5,32 @@ def command(
     files: options.Files,
     model: options.ModelFile = None,
     json: options.Json = False,
-    topic: options.OfflineTopics = None,
+    topic: options.Topics = None,
     sensitivity: options.Sensitivity = None,
+    config: options.NamedConfig = None,
     people: options.People = None,
 ) -> None:
-    """Print the gestures, or the poses, in recordings and videos."""
-    from dataclasses import asdict
-
+    """Print the gestures, or other events, in recordings and videos."""
     from gestured_drivers.files import read_parts
     from gestured_drivers.files.corpus import find_recordings
 
-    entries = find_recordings(files, people)
-    recognizer = options.recognizer_for(model, sensitivity)
-    from gestured.commands._formatting import gesture_line, pose_line
+    entries, settings = find_recordings(files, people), options.named_config(config, model, sensitivity)
+    from gestured.commands._formatting import event_line
     from gestured.evaluation.offline import events_in, for_each_file, topics_in
-    from gestured_models.detection import Detection
-    from gestured_models.poses.definitions import poses_of
+    from gestured.service.loading import load
 
-    topics = topics_in(topic or "gesture")
-    gestures, poses = (
-        recognizer if "gesture" in topics else None,
-        poses_of(recognizer.model) if "pose" in topics else None,
+    topics, loaded = topics_in(topic or "gesture"), load(settings)
+    every = for_each_file(
+        lambda each: events_in(lambda: read_parts(each.path), loaded, settings.players, topics), entries
     )
-    every = for_each_file(lambda entry: events_in(read_parts(entry.path), gestures, poses), entries)
     for entry, events in zip(entries, every, strict=True):
-        if not json:
-            print(f"{entry.path}:" if events else f"{entry.path}: no {'s or '.join(sorted(topics))}s")
-        for event in events:
+        count = 0
+        for count, event in enumerate(events, 1):
             if json:
-                kind = "gesture" if isinstance(event, Detection) else "pose"
-                options.print_json({"file": str(entry.path), "type": kind, **asdict(event)})
+                options.print_json(
+                    {"file": str(entry.path), "type": event.type, **event.own_fields, "time": event.time}
+                )
             else:
-                print(gesture_line(event) if isinstance(event, Detection) else pose_line(event))
+                print(f"{entry.path}:\n" * (count == 1) + event_line(event))
+        if not (count or json):
+            print(f"{entry.path}: no {'gestures' if topics == {'gesture'} else 'events'}")

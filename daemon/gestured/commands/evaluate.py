@@ -14,14 +14,14 @@ def command(
     model: options.ModelFile = None,
     json: options.Json = False,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page with every error.")] = None,
-    topic: options.OfflineTopics = None,
+    topic: Annotated[list[str] | None, Option(help="gesture or pose. Repeatable.")] = None,
     sensitivity: options.Sensitivity = None,
+    config: options.NamedConfig = None,
     people: options.People = None,
 ) -> None:
     """Score a model against labelled recordings."""
     import logging
 
-    from gestured.paths import STARTER_NAME, model_in_use
     from gestured_drivers.errors import InputError
     from gestured_drivers.files.corpus import find_recordings
 
@@ -29,29 +29,23 @@ def command(
         raise InputError(f"the report is a web page: name it {report.with_suffix('.html')}")
     if report:
         report.absolute().parent.stat()
-    entries = find_recordings(paths, people, labelled=True)
-    recognizer = options.recognizer_for(model, sensitivity)
+    entries, settings = find_recordings(paths, people, labelled=True), options.named_config(config, model, sensitivity)
     from gestured.evaluation.offline import Examiner, for_each_file, scores_of
     from gestured.evaluation.report import SENSITIVITIES, write_report
-    from gestured_models.model_file import STARTER
-    from gestured_models.poses.definitions import poses_of
-    from gestured_models.recognizer import DEFAULT_SENSITIVITY, Recognizer
+    from gestured.service.loading import load
+    from gestured_models.recognizer import Recognizer
 
+    loaded = load(settings)
+    recognizer = loaded.recognizer
     others = [Recognizer(recognizer.model, each) for each in SENSITIVITIES if report]
     labelled = {name for entry in entries for name in entry.gestures()}
-    examiner = Examiner.of([recognizer, *others], poses_of(recognizer.model), topic or None, labelled)
+    examiner = Examiner.of([recognizer, *others], loaded.poses, topic or None, labelled)
     trials = list(for_each_file(lambda entry: examiner.trial(entry.read()), entries))
     scores = scores_of(trials)
     if unknown := sorted(scores.span.keys() - {*recognizer.gestures, *examiner.poses}):
         logging.getLogger(__name__).warning("The model lacks these gestures, so they score 0: %s", ", ".join(unknown))
     if report:
-        file, method = model_in_use(model), recognizer.model.description.method
-        overall = [] if any("=" not in each for each in sensitivity or ()) else [str(DEFAULT_SENSITIVITY)]
-        settings = [
-            ("Model", f"{STARTER_NAME if file == STARTER else file} ({method}, {len(recognizer.gestures)} gestures)"),
-            ("Sensitivity", ", ".join([*overall, *(sensitivity or ())])),
-        ]
-        write_report(report, trials, settings)
+        write_report(report, trials, loaded)
     options.print_json(_as_json(scores)) if json else print(_as_text(scores))
 
 

@@ -1,14 +1,22 @@
 """Recognition over whole recordings, as Python users and the commands call it."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
-from typing import Self, TypeAlias, TypeVar
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self, TypeAlias, TypeVar
 
+from gestured.config import PlayersConfig, default_config
+from gestured.events import KINDS, Event, GestureEvent
 from gestured.model_files import AnyModel, as_model
+from gestured.service.loading import Loaded
+from gestured.service.offline import messages_in
 from gestured_drivers.errors import InputError
-from gestured_drivers.files.corpus import Entry
+from gestured_drivers.files.corpus import Entry, People, of_people
 from gestured_drivers.recording import Label, Recording, gesture_name, recordings_in
 from gestured_drivers.skeleton import Floats
 from gestured_models.body.attribution import attributed, performer_only
@@ -16,13 +24,14 @@ from gestured_models.detection import Detection
 from gestured_models.evaluation.scoring import Scores
 from gestured_models.method import runtime_of
 from gestured_models.poses.definitions import Pose, Ranges, pose_from, poses_of
-from gestured_models.poses.detector import PoseChange, PoseDetector, detect_poses
+from gestured_models.poses.detector import detect_poses
 from gestured_models.recognizer import DEFAULT_SENSITIVITY, Recognizer
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Sensitivity: TypeAlias = float | Mapping[str, float]  # for every gesture, or for some by name
 Topics: TypeAlias = str | Iterable[str]
+_RECORDED = [kind for kind in KINDS if kind != "status"]
 _MOST_THREADS = 4  # parsing holds the interpreter's lock, so more gain nothing
 
 
@@ -40,11 +49,11 @@ def for_each_file(job: Callable[[Entry], Result], entries: Sequence[Entry]) -> I
     return map(job, entries) if any(entry.is_video for entry in entries) else in_parallel(job, entries)
 
 
-def _recognizer(model: AnyModel, sensitivity: Sensitivity) -> Recognizer:
-    if isinstance(sensitivity, Mapping):
-        per_gesture = {gesture_name(name): value for name, value in sensitivity.items()}
-        return Recognizer(as_model(model), DEFAULT_SENSITIVITY, per_gesture)
-    return Recognizer(as_model(model), sensitivity)
+def _loaded(model: AnyModel, sensitivity: Sensitivity, poses: Mapping[str, Ranges] | None) -> Loaded:
+    model, usual = as_model(model), DEFAULT_SENSITIVITY if isinstance(sensitivity, Mapping) else sensitivity
+    own = {gesture_name(name): each for name, each in sensitivity.items()} if isinstance(sensitivity, Mapping) else {}
+    defined = {gesture_name(name): pose_from(gesture_name(name), ranges) for name, ranges in (poses or {}).items()}
+    return Loaded(Recognizer(model, usual, own), poses_of(model, defined), usual, own, Path(), "")
 
 
 def detect(
@@ -54,42 +63,48 @@ def detect(
     topics: Topics = "gesture",
     sensitivity: Sensitivity = DEFAULT_SENSITIVITY,
     poses: Mapping[str, Ranges] | None = None,
-) -> list[Detection | PoseChange]:
-    """The events that the daemon would publish for a recording, in the order of time.
+    players: Mapping[str, Any] | None = None,
+) -> list[Event]:
+    """The events that a subscriber to `topics` would get from a replay of the recording.
 
-    `topics` is "gesture", "pose" or both. `poses` adds poses to the model's, each as ranges of measures.
+    `poses` adds poses to the model's, each as ranges of measures. `players` is the configuration's table of that name.
     """
-    recognizer, wanted = _recognizer(model, sensitivity), topics_in(topics)
-    known = _poses(recognizer, poses) if "pose" in wanted else None
-    return events_in(recordings_in([recording], "recording"), recognizer if "gesture" in wanted else None, known)
+    parts, wanted = recordings_in([recording], "recording"), topics_in(topics)
+    chosen = default_config(players=players and dict(players)).players
+    return list(events_in(lambda: parts, _loaded(model, sensitivity, poses), chosen, wanted))
 
 
-def topics_in(topics: Topics) -> set[str]:
+def topics_in(topics: Topics, known: Sequence[str] = _RECORDED) -> set[str]:
     wanted = {topics} if isinstance(topics, str) else set(topics)
-    if unknown := sorted(wanted - {"gesture", "pose"}):
-        raise InputError(f"`topics` has {unknown[0]!r}: for recordings, choose gesture or pose")
+    if unknown := sorted(wanted - set(known)):
+        raise InputError(f"`topics` has {unknown[0]!r}: for recordings, choose from {', '.join(known)}")
     return wanted
 
 
-def _poses(recognizer: Recognizer, own: Mapping[str, Ranges] | None) -> dict[str, Pose]:
-    named = {gesture_name(name): ranges for name, ranges in (own or {}).items()}
-    return poses_of(recognizer.model, {name: pose_from(name, ranges) for name, ranges in named.items()})
-
-
 def events_in(
-    parts: Iterable[Recording], recognizer: Recognizer | None, poses: Mapping[str, Pose] | None
-) -> list[Detection | PoseChange]:
-    """From consecutive parts of one recording, so that a long one need not fit in memory."""
-    gestures, detector = recognizer and recognizer.fresh(), PoseDetector(poses) if poses else None
-    events: list[Detection | PoseChange] = []
-    end = 0.0
+    read: Callable[[], Iterable[Recording]], loaded: Loaded, players: PlayersConfig, topics: Set[str]
+) -> Iterable[Event]:
+    """`read` gives the consecutive parts of one recording, so that a long one need not fit in memory."""
+    if topics == {"gesture"} and players == PlayersConfig():
+        with suppress(_SeveralBodiesError):
+            return list(_gestures_of_one_body(read(), loaded.recognizer.fresh()))
+    return messages_in(chain.from_iterable(read()), loaded, players, topics)
+
+
+class _SeveralBodiesError(Exception):
+    """Numbering them as players takes the daemon's pipeline."""
+
+
+def _gestures_of_one_body(parts: Iterable[Recording], recognizer: Recognizer) -> Iterator[GestureEvent]:
+    """What the pipeline would give, but from one compiled call for each part."""
+    bodies, counts = set[int](), Counter[str]()
     for part in parts:
-        events += gestures.run(part) if gestures else ()
-        events += (change for frame in part for change in detector.step(frame)) if detector else ()
-        end = float(part.times[-1]) if len(part) else end
-    if detector:
-        events = sorted([*events, *detector.finish(end)], key=lambda event: event.time)
-    return events
+        bodies |= {track.body for track in part.tracks}
+        if len(bodies) > 1:
+            raise _SeveralBodiesError
+        for found in recognizer.run(part):
+            counts[found.gesture] += 1
+            yield GestureEvent(run="", seq=counts[found.gesture], received=0, player=1, **asdict(found))
 
 
 def features(model: AnyModel, recording: Recording, *, body: int | None = None) -> Floats:
@@ -109,6 +124,7 @@ def evaluate(
     model: AnyModel,
     recordings: Iterable[Recording],
     *,
+    people: People | None = None,
     topics: Topics | None = None,
     sensitivity: Sensitivity = DEFAULT_SENSITIVITY,
     poses: Mapping[str, Ranges] | None = None,
@@ -117,9 +133,9 @@ def evaluate(
 
     By default the gestures are scored, and any pose that has a label. The other keywords are those of `detect`.
     """
-    recognizer, recordings = _recognizer(model, sensitivity), recordings_in(recordings)
+    loaded, recordings = _loaded(model, sensitivity, poses), of_people(recordings_in(recordings), people)
     labelled = {label.gesture for recording in recordings for label in recording.labels or ()}
-    examiner = Examiner.of([recognizer], _poses(recognizer, poses), topics, labelled)
+    examiner = Examiner.of([loaded.recognizer], loaded.poses, topics, labelled)
     return scores_of(in_parallel(examiner.trial, recordings))
 
 
@@ -149,7 +165,7 @@ class Examiner:
         cls, recognizers: Sequence[Recognizer], poses: Mapping[str, Pose], topics: Topics | None, labelled: Set[str]
     ) -> Self:
         """Without `topics`, it takes the poses that are `labelled`. A name that is both is a gesture's."""
-        wanted = {"gesture"} if topics is None else topics_in(topics)
+        wanted = {"gesture"} if topics is None else topics_in(topics, ("gesture", "pose"))
         names = poses.keys() if "pose" in wanted else labelled & poses.keys()
         if "gesture" in wanted:
             names = names - set(recognizers[0].gestures)

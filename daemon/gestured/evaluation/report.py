@@ -6,8 +6,11 @@ from pathlib import Path
 
 from gestured.evaluation.offline import Trial, scores_of
 from gestured.evaluation.summary import gesture_rows, headlines
+from gestured.paths import STARTER_NAME
+from gestured.service.loading import Loaded
 from gestured_drivers.files.saving import replacing
 from gestured_models.evaluation.scoring import Scores, match
+from gestured_models.model_file import STARTER
 
 SENSITIVITIES = (0.0, 0.15, 0.3, 0.7, 0.85, 1.0)  # tried beside the chosen one, for the curve
 _WIDTH = 1000  # of a drawing, in its own units
@@ -114,13 +117,18 @@ def _timeline(trial: Trial) -> str:
     )
 
 
-def write_report(path: Path, trials: Sequence[Trial], settings: Sequence[tuple[str, str]]) -> None:
-    """Each trial has the detections at the chosen sensitivity, then at each of SENSITIVITIES.
+def _settings(loaded: Loaded) -> str:
+    name, model = STARTER_NAME if loaded.path == STARTER.absolute() else str(loaded.path), loaded.recognizer.model
+    own = "".join(f", {gesture}={value:g}" for gesture, value in loaded.sensitivities.items())
+    return (
+        f"<p>Model: {escape(name)} ({model.description.method}, {len(model.gestures)} gestures)</p>"
+        f"<p>Sensitivity: {loaded.sensitivity:g}{escape(own)}</p>"
+    )
 
-    `settings` names and gives what was evaluated: the model and the sensitivity.
-    """
-    about = "".join(f"<p>{name}: {escape(value)}</p>" for name, value in settings)
-    scores = scores_of(trials)
+
+def write_report(path: Path, trials: Sequence[Trial], loaded: Loaded) -> None:
+    """Each trial has the detections at the chosen sensitivity, then at each of SENSITIVITIES."""
+    about, scores = _settings(loaded), scores_of(trials)
     figures = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in headlines(scores))
     page = f"""<!doctype html><html lang="en"><meta charset="utf-8">
 <title>gestured: evaluation</title><style>{_STYLE}</style>

@@ -63,13 +63,14 @@ def to_sdk_axes(layout: Layout, positions: Numbers, unit: str | None) -> Numbers
     if _share(trunk[:, 2] - 3 * np.abs(trunk[:, :2]).sum(axis=1), 0) > _NEARLY_ALWAYS:
         raise InputError("its z axis points up: swap the columns so that y is up and z is the distance")
     if upside_down:
-        return np.array(_AZURE_TO_SDK) * metres
+        return metres * np.array(_AZURE_TO_SDK, np.float64)
     # Some engines turn x or z round. A negative distance gives z away. Sides that are swapped give x away, unless
     # the elbows bend away from the sensor: then the person has their back to it.
     z = -1.0 if _median(shoulders[..., 2]) < -2 * arm else 1.0
     forearms = _pair(layout, positions, "Hand") - _pair(layout, positions, "Elbow")
     swapped = _share(shoulders[0, :, 0] - shoulders[1, :, 0], arm / 4) > _NEARLY_ALWAYS
-    return np.array([-1.0 if swapped and not z * _median(forearms[..., 2]) > 0 else 1.0, 1.0, z]) * metres
+    x = -1.0 if swapped and not z * _median(forearms[..., 2]) > 0 else 1.0
+    return metres * np.array([x, 1.0, z], np.float64)
 
 
 def _unit_of(arm: float) -> str:

@@ -99,7 +99,7 @@ class _Reader:
         for hand, side in enumerate(("left", "right")):
             if side in texts:
                 state_of = {cell: self._hand_state(cell) for cell in dict.fromkeys(texts[side])}
-                hands[:, hand] = list(map(state_of.get, texts[side]))
+                hands[:, hand] = [state_of[cell] for cell in texts[side]]
         return _Rows(
             self._times(texts, [line.number for line in cells.lines[: rows * step : step]]),
             texts.get("who", []),
