@@ -5,14 +5,15 @@ while a subscriber is thousands behind, are not sent again; the subscription rep
 """
 
 import logging
+import math
 import select
 import time
 import unicodedata
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from difflib import get_close_matches
 from os import PathLike
-from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar, cast, overload
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar, cast, overload
 
 import msgspec
 import zmq
@@ -46,8 +47,10 @@ _OPTIONS = {
     zmq.TCP_KEEPALIVE_IDLE: 5,
     zmq.TCP_KEEPALIVE_INTVL: 1,
 }
+_READABLE = int(zmq.POLLIN)
 _DECODER = msgspec.msgpack.Decoder(Event)
 Wanted = TypeVar("Wanted", bound=Event)
+KeyFile: TypeAlias = str | PathLike[str] | None
 
 
 class Notice(msgspec.Struct, frozen=True):
@@ -63,14 +66,10 @@ def _log_notice(notice: Notice) -> None:
 
 
 class Subscription(Generic[Wanted]):
-    """Use it from one thread. Taking events, as `poll` does, also brings these attributes up to date:
+    """Use it from one thread. Taking events, as `poll` does, also brings its attributes up to date.
 
-    - `status`: the daemon's latest.
-    - `poses`: the poses that are held now, whatever the topics. `holds` asks about one.
-    - `measures`: each player's latest measures, by player number. It needs the topic `measures`.
-    - `missed`: the number of messages lost in gaps.
-
-    `poses` and `measures` become empty when the daemon stops or falls silent, so that nothing stays held.
+    `status` is the daemon's latest, and `missed` counts the messages lost in gaps. `poses` and `measures` work
+    whatever the topics are. They become empty when the daemon stops or falls silent, so that nothing stays held.
     """
 
     def __init__(
@@ -80,8 +79,8 @@ class Subscription(Generic[Wanted]):
         gestures: str | Iterable[str] | None = None,
         poses: str | Iterable[str] | None = None,
         topics: str | Iterable[str] = "gesture",
-        key: str | PathLike[str] | None = None,
-        server_key: str | PathLike[str] | None = None,
+        key: KeyFile = None,
+        server_key: KeyFile = None,
         on_notice: Callable[[Notice], None] = _log_notice,
         until_stopped: bool = False,
     ) -> None:
@@ -90,34 +89,23 @@ class Subscription(Generic[Wanted]):
             raise InputError(f"there is no topic {unknown[0]!r}: choose from {', '.join(KINDS)}")
         self.endpoint, self._on_notice, self._until_stopped = endpoint, on_notice, until_stopped
         self.status: StatusEvent | None = None
-        self.poses: list[HeldPose] = []
-        self.measures: dict[int, dict[str, float]] = {}
         self.missed = 0
+        self._poses: list[HeldPose] = []
+        self._measures: dict[int, dict[str, float]] = {}
         self._run, self._silent = "", False
-        self._heard = self._connected = time.monotonic()
+        self._heard = self._tried = time.monotonic()
         self._names = {
             of: _listed(names) for of, names in (("gesture", gestures), ("pose", poses)) if names is not None
         }
         self._unknown: set[str] = set()
+        self._followed = {kind for kind in self._kinds if MESSAGES[kind].named_by not in self._names}
         self._next_seq: dict[bytes, int] = {}
-        self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
-        for option, value in {**_OPTIONS, zmq.IPV6: "[" in endpoint}.items():
-            self._socket.set(option, value)
-        for kind in self._kinds | {"status"}:
-            for name in self._names.get(MESSAGES[kind].named_by or "", [None]):
-                self._socket.subscribe(topic_of(kind, name))
-        try:
-            if key or server_key:
-                from gestured.service.keys import secure_client
-
-                secure_client(self._socket, key, server_key)
-            self._socket.connect(endpoint)
-        except zmq.ZMQError as error:
-            self.close()
-            raise InputError(f"cannot connect to {endpoint!r}: write it like {DEFAULT_ENDPOINT}") from error
-        except BaseException:
-            self.close()
-            raise
+        prefixes = [
+            topic_of(kind, name)
+            for kind in self._kinds | {"status"}
+            for name in self._names.get(MESSAGES[kind].named_by or "", [None])
+        ]
+        self._socket = _connected(endpoint, key, server_key, prefixes)
 
     @property
     def alive(self) -> bool:
@@ -128,6 +116,25 @@ class Subscription(Generic[Wanted]):
     def finished(self) -> bool:
         """With `until_stopped`: the daemon has said that it stops."""
         return self._until_stopped and self.status is not None and self.status.state == "stopped"
+
+    @property
+    def poses(self) -> list[HeldPose]:
+        """The poses that are held now."""
+        self._follow("pose")
+        return self._poses
+
+    @property
+    def measures(self) -> dict[int, dict[str, float]]:
+        """The latest measures of each player in view, by player number."""
+        self._follow("measures")
+        return self._measures
+
+    def _follow(self, kind: str) -> None:
+        """The daemon works out only what someone subscribes to, so a topic is added when it is first needed."""
+        if kind not in self._followed and not self._socket.closed:
+            self._followed.add(kind)
+            self._socket.subscribe(topic_of(kind))
+            self._socket.subscribe(topic_of("status"))  # which the daemon answers with what is held already
 
     def holds(self, pose: str, player: int | None = None, side: str | None = None) -> bool:
         """Whether anyone, or that player, holds the pose now."""
@@ -141,11 +148,12 @@ class Subscription(Generic[Wanted]):
         for _ in range(_MOST_AT_ONCE) if timeout == 0 else iter(int, 1):
             if self.finished:
                 break
-            left_ms = _NAP_MS if deadline is None else 1000 * (deadline - time.monotonic())
+            now = time.monotonic()
+            left_ms = _NAP_MS if deadline is None else 1000 * (deadline - now)
             parts = self._receive(left_ms)
             if parts is not None and (event := self._accept(parts)):
                 return cast(Wanted, event)
-            if parts is None:
+            if parts is None and time.monotonic() - now < SILENCE / 2:  # or it was this process that was suspended
                 self._mind_silence()
             if left_ms < _NAP_MS and (parts is None or (timeout and left_ms <= 0)):
                 break
@@ -169,23 +177,24 @@ class Subscription(Generic[Wanted]):
     async def __aiter__(self) -> AsyncIterator[Wanted]:
         import asyncio
 
+        descriptor = self._socket.fileno()
         while not self.finished:
             if event := self.get(0):
                 yield event
                 await asyncio.sleep(0)
             else:
-                await _news_on(self._socket.fileno())
+                await _news_on(descriptor)
 
     def _receive(self, timeout_ms: float) -> list[bytes] | None:
+        brief = timeout_ms < _NAP_MS and not self._socket.closed
+        if brief and not zmq.zmq_poll([(self._socket, _READABLE)], max(math.ceil(timeout_ms), 0)):
+            return None
         try:
-            if 0 < timeout_ms < _NAP_MS:
-                self._socket.poll(int(timeout_ms) + 1)
-            flags = 0 if timeout_ms >= _NAP_MS else zmq.DONTWAIT
-            parts = [self._socket.recv(flags, copy=False)]
-            while parts[-1].more:
-                parts.append(self._socket.recv(copy=False))
+            parts = [self._socket.recv(copy=False)]
         except zmq.Again:
             return None
+        while parts[-1].more:
+            parts.append(self._socket.recv(copy=False))
         return [part.bytes for part in parts]
 
     def _accept(self, parts: list[bytes]) -> Event | None:
@@ -203,25 +212,25 @@ class Subscription(Generic[Wanted]):
         if event.run != self._run:
             if self._run:
                 self._on_notice(Notice("restarted", f"The daemon at {self.endpoint} has restarted"))
-            self._run, self._next_seq, self.poses, self.measures = event.run, {}, [], {}
+            self._run, self._next_seq, self._poses, self._measures = event.run, {}, [], {}
         missed, self._next_seq[topic] = event.seq - self._next_seq.get(topic, event.seq), event.seq + 1
         if missed > 0:
             self.missed += missed
             self._on_notice(Notice("gap", f"Missed {missed} of {event.topic}", missed))
         if isinstance(event, StatusEvent):
             self._note_status(event)
-            return event if "status" in self._kinds else None
-        if isinstance(event, MeasuresEvent):
-            self.measures = {each.player: each.values for each in event.bodies if each.player is not None}
+        elif isinstance(event, MeasuresEvent):
+            self._measures = {each.player: each.values for each in event.bodies if each.player is not None}
         elif isinstance(event, PoseEvent):
             held = HeldPose(event.pose, event.body, event.side, event.start, event.player)
-            self.poses = [other for other in self.poses if other != held] + [held] * (event.state == "began")
-        return event
+            self._poses = [other for other in self._poses if other != held] + [held] * (event.state == "began")
+        names = self._names.get(event.named_by or "")
+        return event if event.type in self._kinds and (names is None or event.name in names) else None
 
     def _note_status(self, status: StatusEvent) -> None:
-        self.status, self.poses = status, list(status.held)
-        if not status.bodies:  # no measures are sent for an empty room
-            self.measures = {}
+        self.status, self._poses = status, list(status.held)
+        if not status.bodies or status.state == "stopped":  # no measures are sent for an empty room
+            self._measures = {}
         for of, known in (("gesture", status.gestures), ("pose", status.poses)):
             for name in self._names.get(of, ()):
                 if name not in known and name not in self._unknown:
@@ -230,14 +239,14 @@ class Subscription(Generic[Wanted]):
 
     def _mind_silence(self) -> None:
         now = time.monotonic()
-        if now - max(self._heard, self._connected) > SILENCE:
+        if now - max(self._heard, self._tried) > SILENCE:
             # After a handshake that fails, as with keys on one side only, ZeroMQ does not try again by itself.
-            self._connected = now
+            self._tried = now
             with suppress(zmq.ZMQError):  # it may have forgotten the endpoint too
                 self._socket.disconnect(self.endpoint)
             self._socket.connect(self.endpoint)
         if not self._silent and now - self._heard > SILENCE:
-            self._silent, self.poses, self.measures = True, [], {}
+            self._silent, self._poses, self._measures = True, [], {}
             self._on_notice(
                 Notice(
                     "silent", f"No daemon answers at {self.endpoint}: start one with `gestured run`, or check the keys"
@@ -258,11 +267,34 @@ class Source(NamedTuple):
     """Where a daemon is, for a tool that subscribes to it more than once."""
 
     endpoint: str = DEFAULT_ENDPOINT
-    key: PathLike[str] | None = None
-    server_key: PathLike[str] | None = None
+    key: KeyFile = None
+    server_key: KeyFile = None
 
     def subscribe(self, *topics: str, **options: Any) -> Subscription[Event]:
         return Subscription(self.endpoint, topics=topics, key=self.key, server_key=self.server_key, **options)
+
+    def check(self) -> None:
+        """Refuses a wrong endpoint or key file. It does not subscribe, which would start a replay that waits."""
+        _connected(*self, prefixes=[]).close()
+
+
+def _connected(endpoint: str, key: KeyFile, server_key: KeyFile, prefixes: list[str]) -> zmq.Socket[bytes]:
+    with ExitStack() as on_failure:
+        socket: zmq.Socket[bytes] = on_failure.enter_context(zmq.Context.instance().socket(zmq.SUB))
+        for option, value in {**_OPTIONS, zmq.IPV6: "[" in endpoint}.items():
+            socket.set(option, value)
+        for prefix in prefixes:
+            socket.subscribe(prefix)
+        if key or server_key:
+            from gestured.service.keys import secure_client
+
+            secure_client(socket, key, server_key)
+        try:
+            socket.connect(endpoint)
+        except zmq.ZMQError as error:
+            raise InputError(f"cannot connect to {endpoint!r}: write it like {DEFAULT_ENDPOINT}") from error
+        on_failure.pop_all()
+    return socket
 
 
 def _listed(names: str | Iterable[str]) -> list[str]:

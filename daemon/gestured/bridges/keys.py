@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from gestured.bridges.desktop import Desktop
 from gestured.bridges.keymap import KeyMap
-from gestured.bridges.lateness import STALE, Lateness
+from gestured.bridges.lateness import STALE, Timely
 from gestured.client import Source
 from gestured.events import Event, GestureEvent, HeldPose, PoseEvent, StatusEvent
 from gestured.service.stopping import stop_on_signals
@@ -72,21 +72,21 @@ class _Keyboard:
 
 def press_keys(source: Source, keymap: KeyMap) -> None:
     """Until a signal. Held keys follow the poses that are held now, so no lost message can leave one down."""
-    stop, lateness, late = stop_on_signals(), Lateness(), False
+    stop = stop_on_signals()
+    checked: StatusEvent | None = None
     reported: set[str] = set()
     with Desktop() as desktop:
         keyboard = _Keyboard(keymap, desktop)
         with source.subscribe("gesture", "pose", "status") as events:
             described = (f"{'hold:' * each.hold}{each.chord} for {each.trigger}" for each in keymap)
             log.info("Pressing %s", ", ".join(described))
+            timely = Timely(events)
             while not stop.is_set():
-                if event := events.get(min(max(keyboard.due - time.monotonic(), 0), _WAIT)):
-                    late = lateness.is_late(event)
-                    if not late:
-                        keyboard.react(event)
-                keyboard.update(() if late else events.poses)
-                if isinstance(event, StatusEvent):
-                    faults = keymap.faults(event)
+                if event := timely.get(min(max(keyboard.due - time.monotonic(), 0), _WAIT)):
+                    keyboard.react(event)
+                keyboard.update(() if timely.behind else events.poses)
+                if events.status and events.status is not checked:
+                    checked, faults = events.status, keymap.faults(events.status)
                     for fault in sorted(faults - reported):
                         log.warning("%s", fault)
                     reported = faults

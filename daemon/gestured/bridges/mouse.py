@@ -4,7 +4,7 @@ import logging
 import re
 
 from gestured.bridges.desktop import Desktop
-from gestured.bridges.lateness import Lateness
+from gestured.bridges.lateness import Timely
 from gestured.bridges.pointing import Pointing
 from gestured.client import Source
 from gestured.events import MeasuresEvent
@@ -25,13 +25,14 @@ def _rectangle(area: str) -> tuple[int, ...]:
 
 def move_mouse(source: Source, pointing: Pointing, area: str | None) -> None:
     """Until a signal. While no hand points, the cursor is left to the real mouse."""
-    stop, lateness = stop_on_signals(), Lateness()
+    stop = stop_on_signals()
     with Desktop() as desktop, source.subscribe("measures") as events:
         width, height, left, top = _rectangle(area) if area else (*desktop.screen_size(), 0, 0)
         log.info("Lift a hand to move the cursor over %d x %d pixels", width, height)
+        timely = Timely(events)
         while not stop.is_set():
-            event, cursor = events.get(_BREAK), None
-            if isinstance(event, MeasuresEvent) and not lateness.is_late(event):
+            event, cursor = timely.get(_BREAK), None
+            if isinstance(event, MeasuresEvent):
                 cursor = pointing.step(event)
             else:
                 pointing.forget()

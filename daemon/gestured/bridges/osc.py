@@ -2,16 +2,18 @@
 
 import logging
 import re
+import socket
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import TypeAlias
+from functools import lru_cache
 
 import msgspec
-from pythonosc.udp_client import SimpleUDPClient
 
+from gestured.bridges.osc_encoding import Argument, OscMessage, bundle, encoded
 from gestured.client import Source
 from gestured.events import (
     MESSAGES,
+    BodyMeasures,
     Event,
     GestureEvent,
     HeldPose,
@@ -31,10 +33,8 @@ log = logging.getLogger(__name__)
 DEFAULT_TOPICS = [kind for kind, message in MESSAGES.items() if not message.every_frame and kind != "status"]
 _WAIT = 0.25  # seconds; the longest that a signal goes unnoticed
 
-Argument: TypeAlias = int | float | str
-OscMessage: TypeAlias = tuple[str, list[Argument]]
 
-
+@lru_cache(1024)
 def _address(kind: str, name: str | None = None) -> str:
     """An address allows neither spaces nor pattern characters, so the exact name also goes as an argument."""
     return f"/{kind}" if name is None else f"/{kind}/{re.sub(r'[^A-Za-z0-9_.-]', '_', name)}"
@@ -52,8 +52,7 @@ def messages(event: Event) -> Iterator[OscMessage]:
             yield _pose_message(event, event.state)
         case MeasuresEvent():
             for measured in event.bodies:
-                for name, value in measured.values.items():
-                    yield _address("measure", name), [measured.body, value, measured.player or 0]
+                yield from _measure_messages(measured)
         case SkeletonEvent():
             for each in event.bodies:
                 yield address, [each.body, event.layout, *(value for joint in each.joints for value in joint)]
@@ -67,6 +66,18 @@ def messages(event: Event) -> Iterator[OscMessage]:
             yield address, [_argument(field, value) for field, value in event.own_fields.items()]
 
 
+def datagrams(event: Event) -> Iterable[bytes]:
+    """A person's measures go as one bundle: as single datagrams, those of a crowd would overflow a receiver."""
+    if isinstance(event, MeasuresEvent):
+        return (bundle(_measure_messages(each)) for each in event.bodies)
+    return map(encoded, messages(event))
+
+
+def _measure_messages(measured: BodyMeasures) -> list[OscMessage]:
+    body, player = measured.body, measured.player or 0
+    return [(_address("measure", name), [body, value, player]) for name, value in measured.values.items()]
+
+
 def _pose_message(pose: PoseEvent | HeldPose, state: str) -> OscMessage:
     return _address("pose", pose.pose), [pose.body, state, pose.side or "", pose.pose, pose.player or 0]
 
@@ -76,13 +87,13 @@ def _argument(field: str, value: object) -> Argument:
     if value is None:
         return 0 if field in ("player", "body") else ""
     if isinstance(value, int):
-        return int(value)  # a bool too
+        return int(value) if value.bit_length() < 32 else float(value)  # a bool too
     return value if isinstance(value, float | str) else msgspec.json.encode(value).decode()
 
 
-def _pose_changes(before: list[HeldPose], after: list[HeldPose]) -> Iterator[OscMessage]:
-    yield from (_pose_message(pose, "ended") for pose in before if pose not in after)
-    yield from (_pose_message(pose, "began") for pose in after if pose not in before)
+def _pose_changes(before: list[HeldPose], after: list[HeldPose]) -> Iterator[bytes]:
+    yield from (encoded(_pose_message(pose, "ended")) for pose in before if pose not in after)
+    yield from (encoded(_pose_message(pose, "began")) for pose in after if pose not in before)
 
 
 def send_osc(source: Source, topics: list[str], address: str, insecure: bool) -> None:
@@ -94,16 +105,20 @@ def send_osc(source: Source, topics: list[str], address: str, insecure: bool) ->
     host, port = host_and_port(address)
     if not (is_loopback(host) or insecure):
         raise InputError(f"OSC to {host} would leave this machine unencrypted: add --insecure if that is meant")
-    client = SimpleUDPClient("127.0.0.1" if host == "localhost" else host, port)
+    try:
+        family, *_, receiver = socket.getaddrinfo("127.0.0.1" if host == "localhost" else host, port)[0]
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"the host {host!r} was not found: check the name, or give its IP address") from error
+    sender = socket.socket(family, socket.SOCK_DGRAM)
 
-    def send(each: Iterable[OscMessage]) -> None:
-        for path, arguments in each:
-            with suppress(OSError):  # UDP: nobody listens yet, or the network is down for a while
-                client.send_message(path, arguments)
+    def send(each: Iterable[bytes]) -> None:
+        for datagram in each:
+            with suppress(OSError):  # nobody listens yet, or the network is down for a while
+                sender.sendto(datagram, receiver)
 
     stop, with_poses = stop_on_signals(), "pose" in {topic.rstrip("/") for topic in topics}
     held: list[HeldPose] = []
-    with source.subscribe(*topics) as events:
+    with sender, source.subscribe(*topics) as events:
         log.info("Sending OSC to %s:%d", host, port)
         while not stop.is_set():
             event = events.get(_WAIT)
@@ -111,5 +126,5 @@ def send_osc(source: Source, topics: list[str], address: str, insecure: bool) ->
                 send(_pose_changes(held, events.poses))
                 held = events.poses
             if event and not isinstance(event, PoseEvent):
-                send(messages(event))
-    send(_pose_changes(held, []))
+                send(datagrams(event))
+        send(_pose_changes(held, []))

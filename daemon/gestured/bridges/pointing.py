@@ -8,13 +8,15 @@ from gestured.events import MeasuresEvent
 
 Place: TypeAlias = tuple[float, float]
 
+_OF_A_HAND = ("pointer_x", "pointer_y", "hand_out", "hand_up", "pointer_push", "grip")
 _CLICK = 0.06  # seconds for which a click holds the button
-_SETTLING = 0.3  # seconds after a hand is lifted in which it cannot click: lifting it also brings it forward
 
 _PUSH_RISE, _PUSH_TIME = 0.18, 0.8  # a push brings the hand this much of its reach forward within these seconds
 _PUSH_DEPTH = 0.75  # and at least this far
 _PUSH_START = 0.03  # a rise below this is tremor, and the push is not under way yet
-_PUSH_DRIFT = 0.2  # a hand that travels further across the screen meanwhile is pointing, not pushing
+_PUSH_DRIFT = 0.25  # arm lengths; a hand that travels further across the screen meanwhile is not pushing
+# A hand also comes forward as it is lifted or swung. One that pushes has first aimed:
+_AIM_TIME, _AIM_RADIUS = 0.2, 0.08  # it has stayed for these seconds within these arm lengths
 _WITHDRAWN = 0.1  # the fall from its deepest that ends a push
 
 _DRAG = 0.03  # closing a hand shifts it, so a grip drags only after moving this far
@@ -24,6 +26,7 @@ _DWELL_RADIUS = 0.03
 class Hand(NamedTuple):
     time: float  # seconds
     place: Place
+    offset: tuple[float, float]  # out and up from the shoulder, in arm lengths; unlike `place` it has no edges
     push: float
     closed: bool
 
@@ -53,20 +56,27 @@ class _Push:
         if clicked := self._clicked:
             self._clicked = clicked._replace(push=max(clicked.push, hand.push))
             down = hand.time - clicked.time < _CLICK
-            near = math.dist(hand.place, clicked.place) < _PUSH_DRIFT
+            near = math.dist(hand.offset, clicked.offset) < _PUSH_DRIFT
             if down or (near and hand.push > clicked.push - _WITHDRAWN):
                 return Cursor(clicked.place, down)
             self._clicked = None
         self._recent.append(hand)
-        while hand.time - self._recent[0].time > _PUSH_TIME:
+        while hand.time - self._recent[0].time > _PUSH_TIME + 2 * _AIM_TIME:
             self._recent.popleft()
-        least = min(each.push for each in self._recent)
-        start = next(each for each in reversed(self._recent) if each.push <= least + _PUSH_START)
-        if hand.push >= max(least + _PUSH_RISE, _PUSH_DEPTH) and math.dist(hand.place, start.place) < _PUSH_DRIFT:
+        if start := self._start_of_push(hand):
             self._recent.clear()
             self._clicked = hand._replace(place=start.place)
             return Cursor(start.place, down=True)
         return Cursor(hand.place)
+
+    def _start_of_push(self, hand: Hand) -> Hand | None:
+        least = min(each.push for each in self._recent if hand.time - each.time <= _PUSH_TIME)
+        if hand.push < max(least + _PUSH_RISE, _PUSH_DEPTH):
+            return None
+        start = next(each for each in reversed(self._recent) if each.push <= least + _PUSH_START)
+        aim = next((each for each in reversed(self._recent) if start.time - each.time >= _AIM_TIME), None)
+        aimed = aim is not None and math.dist(aim.offset, start.offset) < _AIM_RADIUS
+        return start if aimed and math.dist(hand.offset, start.offset) < _PUSH_DRIFT else None
 
 
 class _Grip:
@@ -115,7 +125,6 @@ class Pointing:
         self._click, self._player, self._dwell = click, player, dwell
         self._sides = ("right", "left") if hand == "either" else (hand,)
         self._owner: tuple[str, int, str] | None = None  # the daemon's run, the player and the side
-        self._lifted = 0.0
         self._clicker: _Clicker = _Never()
 
     def step(self, event: MeasuresEvent) -> Cursor | None:
@@ -128,14 +137,12 @@ class Pointing:
             if each.values[f"{side}_pointer_active"]
         }
         if self._owner not in lifted:
-            self._owner, self._lifted, self._clicker = next(iter(lifted), None), event.time, self._new_clicker()
+            self._owner, self._clicker = next(iter(lifted), None), self._new_clicker()
         if self._owner is None:
             return None
         values, side = lifted[self._owner], self._owner[2]
-        place = values[f"{side}_pointer_x"], values[f"{side}_pointer_y"]
-        if event.time - self._lifted < _SETTLING:
-            return Cursor(place)
-        return self._clicker.step(Hand(event.time, place, values[f"{side}_pointer_push"], values[f"{side}_grip"] > 0))
+        x, y, out, up, push, grip = (values[f"{side}_{name}"] for name in _OF_A_HAND)
+        return self._clicker.step(Hand(event.time, (x, y), (out, up), push, grip > 0))
 
     def forget(self) -> None:
         """After a break in the measures, so that nothing from before it becomes a click."""

@@ -53,7 +53,7 @@ def guard(origin_allowed: Callable[[str, web.Request], bool]) -> Middleware:
 
 def event_socket(source: Source) -> Handler:
     """Each client has a subscription of its own, so a slow one holds up nobody else."""
-    source.subscribe().close()  # a wrong endpoint or key is refused now, not at the first client
+    source.check()  # now, not at the first client
     clients: set[web.WebSocketResponse] = set()
 
     async def handle(request: web.Request) -> web.StreamResponse:

@@ -96,7 +96,7 @@ def _borrowed(descriptor: int) -> socket.socket:
     try:
         return socket.socket(fileno=copy)
     except OSError:
-        os.close(copy)
+        socket.close(copy)
         raise
 
 

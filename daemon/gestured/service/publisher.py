@@ -16,6 +16,7 @@ from typing import Any
 
 import msgspec
 import zmq
+import zmq.backend
 
 from gestured.config import PublishConfig
 from gestured.events import DEFAULT_ENDPOINT, Message, StatusEvent
@@ -28,6 +29,9 @@ MAX_PREFIXES = 4096  # distinct subscriptions that are told apart; past this, ev
 _LARGEST_INBOUND = 1024  # bytes; subscribers send only topics and the handshake
 _PATIENCE = 3.0  # seconds for which a fast replay waits for a subscriber whose queue is full
 _SUBSCRIPTIONS_AT_ONCE = 500
+# As plain numbers, since pyzmq's enums cost more than the calls that take them.
+_FIRST_PART, _LAST_PART, _READABLE = int(zmq.SNDMORE | zmq.DONTWAIT), int(zmq.DONTWAIT), int(zmq.POLLIN)
+_send_part = zmq.backend.Socket.send  # the compiled method, without its wrapper in Python
 
 
 class Publisher:
@@ -88,10 +92,8 @@ class Publisher:
     def take_subscriptions(self, timeout: float = 0) -> list[bytes]:
         """Notes who wants what. Returns the prefixes that were just subscribed to."""
         fresh = []
-        if timeout:
-            self._socket.poll(int(1000 * timeout))
-        for _ in range(_SUBSCRIPTIONS_AT_ONCE):
-            if not int(self._socket.getsockopt(zmq.EVENTS)) & zmq.POLLIN:
+        for taken in range(_SUBSCRIPTIONS_AT_ONCE):
+            if not zmq.zmq_poll([(self._socket, _READABLE)], 0 if taken else int(1000 * timeout)):
                 break
             frame = self._socket.recv(copy=False)
             message = frame.bytes
@@ -126,8 +128,8 @@ class Publisher:
                 self._send_patiently(topic.encode(), payload)
 
     def _send(self, topic: bytes, payload: bytes) -> None:
-        self._socket.send(topic, _FIRST_PART)
-        self._socket.send(payload, _LAST_PART)
+        _send_part(self._socket, topic, _FIRST_PART)
+        _send_part(self._socket, payload, _LAST_PART)
 
     def _send_patiently(self, topic: bytes, payload: bytes) -> None:
         deadline = time.monotonic() + _PATIENCE
@@ -147,9 +149,6 @@ class Publisher:
         """Waits up to `linger` seconds for what is queued to be delivered."""
         self._socket.close(int(1000 * linger))
         self._context.term()  # which also ends the admission's thread
-
-
-_FIRST_PART, _LAST_PART = int(zmq.SNDMORE | zmq.DONTWAIT), int(zmq.DONTWAIT)
 
 
 def _check_abandoned(endpoint: str, path: Path) -> None:

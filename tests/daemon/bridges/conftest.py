@@ -1,0 +1,34 @@
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+
+from tests.daemon.bridges.rig import ScriptedDaemon, x11_window
+from tests.support import GESTURED, running
+
+
+@pytest.fixture
+def daemon():
+    with ScriptedDaemon() as scripted:
+        yield scripted
+
+
+@pytest.fixture
+def window(monkeypatch):
+    with x11_window() as opened:
+        monkeypatch.setenv("DISPLAY", opened.name)
+        yield opened
+
+
+@pytest.fixture
+def bridge(daemon):
+    """Starts a bridge, and returns its process once it has subscribed to the topics."""
+    with ExitStack() as stack:
+
+        def start(*arguments, topics=("gesture/", "pose/")):
+            command = *GESTURED, "bridge", *arguments, "--connect", daemon.endpoint
+            process = stack.enter_context(running(*command, stderr=subprocess.PIPE, start_new_session=True))
+            daemon.await_subscriber(*topics)
+            return process
+
+        yield start
