@@ -6,9 +6,7 @@ from typer import Option
 from gestured.commands import _options as options
 from gestured.commands.listen import Topics
 
-command = typer.Typer(
-    help="Pass events on as key presses, mouse movement, OSC or WebSocket messages.", rich_markup_mode=None
-)
+command = typer.Typer(help="Pass events on as keys, mouse movement, OSC or WebSocket.", rich_markup_mode=None)
 
 
 @command.command()
