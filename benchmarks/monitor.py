@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.protocols import heading, show
 from benchmarks.speed import WORK, long_files
 from gestured.testing import Daemon
-from tests.daemon.test_monitor import monitor
+from tests.daemon.monitor.pages import serving
 
 SECONDS = 10
 COUNT_DRAWS = """{
@@ -34,7 +34,7 @@ if __name__ == "__main__":
     with (
         sync_playwright() as playwright,
         Daemon("run", "--config", os.devnull, "--driver", "synthetic", *["--source", "all"] * 6) as daemon,
-        monitor(daemon.endpoint, long_files(1)[1]) as url,
+        serving(long_files(1)[1], endpoint=daemon.endpoint) as url,
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         page = browser.new_page(viewport={"width": 1440, "height": 860})

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import tempfile
 import threading
 
 from gestured.bridges.web import listen_locally, serve_until
@@ -27,6 +28,12 @@ def _is_free(port: int) -> bool:
 
 
 def demonstrate(endpoint: str | None, port: int | None, seconds: float | None, people: int, speed: str) -> None:
+    with tempfile.TemporaryDirectory(prefix="gestured-demo-") as home:
+        os.environ["GESTURED_HOME"] = home  # what is taught to the animated performer is not the user's to keep
+        _run(endpoint, port, seconds, people, speed)
+
+
+def _run(endpoint: str | None, port: int | None, seconds: float | None, people: int, speed: str) -> None:
     stop = stop_on_signals()
     # The usual ports if they are free, so that the examples connect; a daemon in service keeps them.
     endpoint = endpoint or (
@@ -51,7 +58,7 @@ def demonstrate(endpoint: str | None, port: int | None, seconds: float | None, p
         page = threading.Thread(target=serve_until, args=(monitor(Source(daemon.endpoint)), listener, stop))
         print(
             f"Publishing on {daemon.endpoint}\nWatch at http://127.0.0.1:{listener.getsockname()[1]}/\n"
-            "Ctrl-C stops. A subscriber receives:"
+            "Ctrl-C stops, and forgets what you taught it. A subscriber receives:"
         )
         page.start()
         try:

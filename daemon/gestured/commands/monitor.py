@@ -22,9 +22,9 @@ def command(
     from gestured.monitor.app import monitor
     from gestured_drivers.files.corpus import find_recordings
 
-    paths = [entry.path for entry in find_recordings(recordings or [])]
+    entries = find_recordings(recordings or [])
     serve_locally(
-        monitor(Source(connect, key, server_key), paths, model),
+        monitor(Source(connect, key, server_key), entries, model),
         port,
-        "Monitor: http://{}/" + "#recordings" * bool(paths),
+        "Monitor: http://{}/" + "#recordings" * bool(entries),
     )

@@ -1,107 +1,170 @@
-"""The timeline editor's side of the server: the recordings on offer, their frames by the page, and their labels."""
+"""The timeline editor's side of the server: the recordings on offer, their frames, labels and detections."""
 
 import hashlib
+import os
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
-
+from gestured.monitor.frames import ACTIVITY_RATE, activity_of, frames_of, lanes_of
 from gestured.paths import model_in_use
+from gestured.teaching.contents import RECORDINGS
 from gestured.teaching.library import Library
 from gestured_drivers.errors import InputError
-from gestured_drivers.files import read_recording
-from gestured_drivers.files.labels import label_fault, labels_path, write_labels
-from gestured_drivers.recording import Label, Recording
+from gestured_drivers.files.corpus import Entry
+from gestured_drivers.files.labels import BACKGROUND, labels_path, update_labels
+from gestured_drivers.recording import Label, Recording, label_fault
+from gestured_drivers.vision.video import read_video
+from gestured_models.body.attribution import attributed
 from gestured_models.detection import Detection
+from gestured_models.errors import ModelError
+from gestured_models.evaluation.scoring import match
 from gestured_models.model_file import load_model
+from gestured_models.recognizer import Recognizer
 
 PAGE = 5.0  # seconds of frames that the page fetches at once
-ACTIVITY_RATE = 10  # values a second, in the curve of how much is moving
 _LONGEST = 48 * 3600  # seconds
 
 
-def _activity(recording: Recording) -> list[int]:
-    """Centimetres a second of the joint that moves most."""
-    curve = np.zeros(int(recording.times.max(initial=0) * ACTIVITY_RATE) + 1)
-    for track in recording.tracks:
-        times = recording.times[track.frames]
-        moves = np.abs(track.positions[3:] - track.positions[:-3]).sum(axis=2) * (
-            track.confidence[3:] * track.confidence[:-3] > 0
-        )
-        speeds = moves.max(axis=1) / np.maximum(times[3:] - times[:-3], 0.05)
-        np.maximum.at(curve, (times[3:].clip(0) * ACTIVITY_RATE).astype(int), speeds)
-    return [round(value) for value in (100 * np.nan_to_num(curve)).clip(0, 999).tolist()]
+class Conflict(InputError):
+    """The labels or their recording have changed since the page read them."""
+
+
+def key_of(path: Path) -> str:
+    """What the page calls a recording. It depends on the file alone, so a restart cannot give it to another."""
+    return hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:16]
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    stat = path.stat()
+    return stat.st_size, stat.st_mtime_ns
+
+
+@lru_cache(maxsize=2)
+def _read(entry: Entry, stamp: tuple[int, int]) -> Recording:
+    """For its frames: its labels may be out of date. Reading a video takes long."""
+    return entry.read()
+
+
+@lru_cache(maxsize=2)
+def _detect(recording: Recording, model: Path, stamp: tuple[int, int]) -> list[Detection]:
+    return Recognizer(load_model(model)).run(recording)
+
+
+def _shown(path: Path) -> str:
+    return os.fsencode(f"{path.parent.name}/{path.name}".lstrip("/")).decode(errors="replace")
 
 
 class Editor:
-    def __init__(self, recordings: Sequence[Path], model: Path | None) -> None:
-        self._paths, self._model = list(recordings), model
-        self._given = len(recordings)
-        self._read = lru_cache(maxsize=1)(read_recording)
+    """`model` is the one whose detections are shown, or None for the default."""
 
-    def listing(self) -> list[dict[str, object]]:
-        """A number stays with its file for as long as the monitor runs."""
-        self._paths += sorted(set(Library().folder.glob("recordings/*/*.skel")) - set(self._paths))
-        return [
-            {"number": number, "name": f"{path.parent.name}/{path.name}".lstrip("/"), "library": number >= self._given}
-            for number, path in enumerate(self._paths)
-            if path.exists()
+    def __init__(self, given: Sequence[Entry], model: Path | None) -> None:
+        self.given, self.model = {key_of(entry.path): entry for entry in given}, model
+        self._library = Library()
+        self._saving, self._tracking = threading.Lock(), threading.Lock()
+        self.progress: dict[str, float] = {}  # the share that has been read, of each video that is being opened
+
+    def listing(self) -> dict[str, object]:
+        """The recordings, and the names that their labels use."""
+        entries = self._in_library() | self.given
+        names: set[str] = set()
+        for entry in self.given.values():
+            with suppress(InputError, OSError):  # it is reported when that recording is opened
+                names |= {name for name in entry.gestures() if name.lower() != BACKGROUND}
+        recordings = [
+            {"key": key, "name": _shown(entries[key].path), "library": key not in self.given}
+            for key in sorted(entries, key=lambda key: (key not in self.given, entries[key].path))
         ]
+        return {"recordings": recordings, "names": sorted(names)}
 
-    def _path(self, number: int) -> Path:
-        if number >= len(self._paths):
-            raise InputError("there is no such recording: reload the page")
-        return self._paths[number]
+    def entry(self, key: str) -> Entry:
+        if entry := self.given.get(key) or self._in_library().get(key):
+            # Once a clip has a labels file, that counts and its folder's name does not.
+            return replace(entry, folders=()) if labels_path(entry.path).exists() else entry
+        raise InputError("the monitor no longer offers this recording: start gestured monitor with it again")
 
-    def _version(self, number: int) -> str:
-        beside = labels_path(self._path(number))
-        return hashlib.sha256(beside.read_bytes()).hexdigest() if beside.exists() else ""
-
-    def open(self, number: int) -> dict[str, object]:
-        self._read.cache_clear()
-        version, recording = self._version(number), self._read(self._path(number))
+    def open(self, key: str) -> dict[str, object]:
+        entry = self.entry(key)
+        _read.cache_clear()
+        if entry.is_video:
+            with self._tracking:  # a page that is reloaded meanwhile waits for the same work
+                read_video(entry.path, lambda share: self.progress.update({key: share}))
+                self.progress.pop(key, None)
+        version, recording = self._version(entry), self._frames(entry)
         if recording.times.max(initial=0) > _LONGEST:
             raise InputError(f"it spans over {_LONGEST // 3600} hours: check its times, or split it")
+        labels = recording.labels or ()
+        with suppress(ModelError):  # the page shows which labels have no body, for the user to say
+            labels = attributed(recording)
         return {
+            "name": _shown(entry.path),
             "seconds": recording.seconds,
             "layout": recording.layout.name,
-            "labels": recording.labels or (),
+            "labels": labels,
+            "labelled": recording.labels is not None,
+            "library": key not in self.given,
+            "video": entry.is_video,
             "version": version,
-            "gestures": load_model(model_in_use(self._model)).gestures,
+            "lanes": lanes_of(recording),
             "page": PAGE,
-            "activity": _activity(recording),
+            "activity": activity_of(recording),
             "activity_rate": ACTIVITY_RATE,
         }
 
-    def page(self, number: int, page: int) -> list[dict[str, object]]:
-        """The frames, with their bodies as skeleton messages have them."""
-        return [
-            {
-                "time": frame.time,
-                "bodies": [
-                    {
-                        "body": body.id,
-                        "joints": body.positions.astype(float).round(3).tolist(),
-                        "confidence": body.confidence.tolist(),
-                    }
-                    for body in frame.bodies
-                ],
-            }
-            for frame in self._read(self._path(number)).between(page * PAGE - 0.5, (page + 1) * PAGE)
-        ]
+    def page(self, key: str, page: int) -> list[dict[str, object]]:
+        return frames_of(self._frames(self.entry(key)).between(page * PAGE - 0.5, (page + 1) * PAGE))
 
-    def detections(self, number: int) -> list[Detection]:
-        from gestured_models.recognizer import Recognizer
+    def detections(self, key: str) -> dict[str, object]:
+        model = model_in_use(self.model)
+        return {"name": _shown(Path(model.name)), "gestures": load_model(model).gestures, "events": self._events(key)}
 
-        return Recognizer(load_model(model_in_use(self._model))).run(self._read(self._path(number)))
+    def errors(self, key: str, labels: Sequence[Label]) -> dict[str, list[int]]:
+        """The indices of the missed labels and of the false detections, as `evaluate` counts them."""
+        events = self._events(key)
+        pairs = match(labels, events)
+        missed, false = set(range(len(labels))) - set(pairs.values()), set(range(len(events))) - pairs.keys()
+        return {"missed": sorted(missed), "false": sorted(false)}
 
-    def save(self, number: int, labels: Sequence[Label], version: str) -> dict[str, str]:
-        path = self._path(number)
-        if version != self._version(number):
-            raise InputError(f"{labels_path(path).name} has been changed by something else: reload to see how")
-        for label in labels:
-            if fault := label_fault(label, self._read(path).seconds):
-                raise InputError(f"the label at {label.start:.1f} s: {fault}")
-        write_labels(labels_path(path), labels)
-        return {"version": self._version(number), "file": labels_path(path).name}
+    def save(self, key: str, labels: Sequence[Label], version: str) -> dict[str, str]:
+        entry = self.entry(key)
+        beside = labels_path(entry.path)
+        with self._saving:
+            if version != (current := self._version(entry)):
+                changed = entry.path if version.partition("/")[0] != current.partition("/")[0] else beside
+                raise Conflict(f"{_shown(Path(changed.name))} has changed since you opened it")
+            for label in labels:
+                if fault := _fault(label, self._frames(entry)):
+                    raise InputError(f"the label at {label.start:.1f} s: {fault}")
+            if key in (inside := self._in_library()):  # its model has to follow
+                take = inside[key].path.relative_to(self._library.folder).as_posix()
+                self._library.change(f"editing {_shown(entry.path)}", lambda draft: draft.relabel(take, labels))
+            else:
+                update_labels(beside, labels)
+            return {"version": self._version(entry), "file": _shown(Path(beside.name))}
+
+    def _in_library(self) -> dict[str, Entry]:
+        paths = self._library.contents().folder.glob(f"{RECORDINGS}/*/*.skel")
+        return {key_of(path): Entry(path, None) for path in paths}
+
+    def _version(self, entry: Entry) -> str:
+        """Of the recording, then of its labels."""
+        beside = labels_path(entry.path)
+        return f"{_stamp(entry.path)}/{hashlib.sha256(beside.read_bytes()).hexdigest() if beside.exists() else ''}"
+
+    def _frames(self, entry: Entry) -> Recording:
+        return _read(entry, _stamp(entry.path))
+
+    def _events(self, key: str) -> list[Detection]:
+        model = model_in_use(self.model)
+        return _detect(self._frames(self.entry(key)), model, _stamp(model))
+
+
+def _fault(label: Label, recording: Recording) -> str | None:
+    if label.gesture.lower() == BACKGROUND:
+        return f"{label.gesture!r} stands for no gesture: delete the label"
+    if label.body is not None and label.body not in (track.body for track in recording.tracks):
+        return f"body {label.body} is not in this recording: choose whose it is"
+    return label_fault(label, recording.seconds)

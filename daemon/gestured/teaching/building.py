@@ -1,6 +1,6 @@
 """A library's model, as a function of its contents."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from gestured_models.errors import ModelError
 from gestured_models.method import OnProgress, TrainOptions
 from gestured_models.model import MAX_GESTURES, Model
 from gestured_models.model_file import encode_model, load_model
+from gestured_models.poses.definitions import poses_of
 
 _MADE_FROM = "library"  # the key of the fingerprint, in a model's account of its training
 
@@ -42,7 +43,9 @@ def build(contents: Contents, cache: Path, on_progress: OnProgress) -> Model:
         for gesture, threshold in zip(model.description.gestures, thresholds, strict=True)
     )
     description = replace(model.description, gestures=gestures, poses=_poses(contents))
-    return _stamped(Model(description, model.arrays), fingerprint(contents.files()))
+    built = _stamped(Model(description, model.arrays), fingerprint(contents.files()))
+    poses_of(built)  # raises now what would stop the daemon
+    return built
 
 
 def _trained(contents: Contents, cache: Path, on_progress: OnProgress) -> Model:
@@ -56,7 +59,7 @@ def _trained(contents: Contents, cache: Path, on_progress: OnProgress) -> Model:
     wanted = fingerprint({**files, "either side": "/".join(sorted(either_side)).encode()})
     if made_from(cache) == wanted:
         return load_model(cache)
-    recordings = _read(contents, lambda take: not take.is_pose and take.labels is not None)
+    recordings = _read(contents, (take for take in contents.takes() if not take.is_pose and take.labels is not None))
     if not taught:
         return starter
     from gestured_models.training import train
@@ -67,11 +70,19 @@ def _trained(contents: Contents, cache: Path, on_progress: OnProgress) -> Model:
 
 
 def _poses(contents: Contents) -> dict[str, dict[str, tuple[float, float]]]:
-    return {}
+    from gestured_models.poses.learning import learn_pose
+
+    poses = {}
+    for name in contents.poses():
+        try:
+            poses[name] = learn_pose(_read(contents, (t for t in contents.takes() if t.is_pose and name in t.names)))
+        except ModelError as error:
+            raise ModelError(f"pose {name}: {error}") from error
+    return poses
 
 
-def _read(contents: Contents, wanted: Callable[[Take], bool]) -> list[Recording]:
-    recordings = (read_recording(contents.folder / take.path) for take in contents.takes() if wanted(take))
+def _read(contents: Contents, takes: Iterable[Take]) -> list[Recording]:
+    recordings = (read_recording(contents.folder / take.path) for take in takes)
     return [recording for recording in recordings if recording.tracks]
 
 

@@ -17,15 +17,10 @@ from gestured_models.model import Model
 from gestured_models.model_file import STARTER, encode_model, load_model
 from gestured_models.recognizer import Recognizer
 
+NO_DAEMON = "no daemon is running: the change takes effect when you start one"
 _PICK_UP = 10.0  # seconds within which a daemon that uses the library has loaded its new model, on a busy machine
 _COLLISION = 1 / 3  # the share of one gesture's examples that may be taken for another without a warning
 _STARTER_TRIES = 3  # synthetic performances of each starter gesture
-
-
-def daemon_status(source: Source) -> StatusEvent | None:
-    with source.subscribe("status", on_notice=lambda _: None) as subscription:
-        subscription.get(SILENCE)
-        return subscription.status if subscription.alive else None
 
 
 def runs_library(status: StatusEvent) -> bool:
@@ -47,12 +42,15 @@ def why_not_in_use(source: Source, model: Model) -> str | None:
                 return None
             if status.model not in candidates or time.monotonic() > deadline:
                 return own_model_advice(status)
-    return "no daemon is running: the change takes effect when you start one"
+    return NO_DAEMON
 
 
 def recognizer_like(status: StatusEvent | None, model: Model) -> Recognizer:
     """With the daemon's sensitivities."""
-    return Recognizer(model)
+    if status is None:
+        return Recognizer(model)
+    own = {name: value for name, value in status.sensitivities.items() if name in model.gestures}
+    return Recognizer(model, status.sensitivity, own)
 
 
 def collisions(name: str, takes: Sequence[Recording], before: Model, after: Model, library: Contents) -> list[str]:

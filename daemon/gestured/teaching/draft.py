@@ -2,13 +2,15 @@
 
 import secrets
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
 
 from gestured.teaching.contents import POSES, RECORDINGS, Contents, Take
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import write_recording
-from gestured_drivers.files.labels import BACKGROUND, labels_path, write_labels
-from gestured_drivers.recording import Recording, gesture_name, gesture_name_fault
+from gestured_drivers.files.labels import BACKGROUND, labels_path, update_labels
+from gestured_drivers.recording import Label, Recording, gesture_name, gesture_name_fault
 from gestured_models.model_file import load_model
 
 
@@ -54,7 +56,14 @@ class Draft(Contents):
         self.save_choices(choices)
 
     def add_pose(self, name: str, takes: Iterable[Recording]) -> None:
-        self._write(f"{POSES}/{checked_name(self, name, pose=True)}", takes)
+        self._write(f"{POSES}/{checked_name(self, name, pose=True)}", (replace(take, labels=None) for take in takes))
+
+    def add_copy(self, key: str, takes: Sequence[Recording]) -> None:
+        """The labelled tracks of a recording from elsewhere. They replace an earlier copy that has the same key."""
+        for earlier in (take for take in self.takes() if PurePosixPath(take.path).name.startswith(f"copy-{key}-")):
+            self._unlink(earlier)
+        names = {checked_name(self, label.gesture) for take in takes for label in take.labels or ()}
+        self._write(f"{RECORDINGS}/{min(names, default=BACKGROUND)}", takes, f"copy-{key}")
 
     def remove(self, name: str) -> None:
         """Everything that was taught under a name or, if nothing was, switches the gesture off."""
@@ -64,8 +73,7 @@ class Draft(Contents):
             return
         for take in (take for take in self.takes() if name in take.names):
             if len(take.names) > 1:
-                others = (label for label in take.labels or () if label.gesture != name)
-                write_labels(labels_path(self.folder / take.path), others)
+                self.relabel(take.path, [label for label in take.labels or () if label.gesture != name])
             else:
                 self._unlink(take)
         self._forget(name)
@@ -78,9 +86,8 @@ class Draft(Contents):
                 self._unlink(take)
             self._forget(name)
 
-    def relabel(self, path: str, labels: bytes) -> None:
-        """Replaces the labels file of one take."""
-        labels_path(self.folder / self._take(path).path).write_bytes(labels)
+    def relabel(self, path: str, labels: Iterable[Label]) -> None:
+        update_labels(labels_path(self.folder / self._take(path).path), labels)
 
     def switch(self, name: str, *, on: bool) -> None:
         name, choices = self._known(name), self.choices()
@@ -107,9 +114,9 @@ class Draft(Contents):
                 return take
         raise InputError(f"{path} is no longer in the library: reload the page")
 
-    def _write(self, folder: str, takes: Iterable[Recording]) -> list[str]:
+    def _write(self, folder: str, takes: Iterable[Recording], stem: str | None = None) -> list[str]:
         (self.folder / folder).mkdir(parents=True, exist_ok=True)
-        stem, paths = unique_stem(), []
+        stem, paths = stem or unique_stem(), []
         for number, take in enumerate(filter(len, takes), 1):
             paths.append(f"{folder}/{stem}-{number}.skel")
             write_recording(self.folder / paths[-1], take)

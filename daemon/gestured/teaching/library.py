@@ -25,6 +25,7 @@ from gestured_models.method import OnProgress
 from gestured_models.model import Model
 from gestured_models.model_file import encode_model, load_model
 
+SAVING = "Saving"  # the last stage of progress, after which a change cannot be cancelled
 _MOST_UNDONE = 50  # changes that can be undone
 _LOCK_POLL = 0.2  # seconds between reports of progress while another process changes the library
 
@@ -140,7 +141,7 @@ class Library:
             PurePosixPath(name): data for name, data in reverse.items() if changes[name] is None and name != CHOICES
         }
         kept = {f"removed/{path.parent.name}-{stem}/{path.name}": data for path, data in gone.items()}
-        self._on_progress("Saving", 1, 1)
+        self._on_progress(SAVING, 1, 1)
         journal.commit(self.folder, {**kept, **changes, paths.library_model().name: encode_model(model)})
         return Outcome(model, sorted({(self.folder / name).parent for name in kept}))
 

@@ -57,7 +57,7 @@ def some_change(rng, library):
         lambda draft: draft.switch(name, on=rng.random() < 0.5),
         lambda draft: draft.set_sensitivity(name, rng.random()),
         lambda draft: draft.delete(rng.choice(takes)),
-        lambda draft: draft.relabel(rng.choice(takes), f"gesture,start,end\n{name},0,0.1\nkick,0,0.1\n".encode()),
+        lambda draft: draft.relabel(rng.choice(takes), [Label(name, 0, 0.1), Label("kick", 0, 0.1)]),
     ]
     return library.undo if rng.random() < 0.15 else lambda: library.change("a change", rng.choice(edits))
 

@@ -1,175 +1,245 @@
 // The recordings view: opens a file, plays it, and turns buttons and keys into changes of its labels.
 
-import { Labelling } from "./labelling.js";
-import { ask, byId, complain, element, explain, sentence, suggestNames, toast } from "./page.js";
+import { runJob } from "./job.js";
+import { nameFault, tidy } from "./names.js";
+import { ask, byId, complain, explain, sentence, setText, suggest, toast } from "./page.js";
+import { describe } from "./painting.js";
+import { Recording } from "./recording.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 
 const FRAME = 1 / 30; // seconds
-const PAGES_KEPT = 30;
+const VIDEO_DRIFT = 0.25; // seconds by which a video that is playing may differ from the skeletons
 const stage = new Stage(byId("editor-stage"));
-let open = null; // the recording: its number, summary, labelling, timeline and pages of frames
+let wanted = ""; // the key of the recording that is open, or opening
+let open = null; // a Recording
+let timeline = null;
+let namesElsewhere = []; // in the other recordings' labels
 let playing = null; // when play began, on the page's clock, less the time that it began at
 let drawing = false;
-let named = null; // the selection whose name the field shows
 
-export async function showEditor() {
-  const files = await ask("recordings");
-  const options = files.map(({ number, name, library }) => element("option", { value: number }, library ? `Library: ${name}` : name));
-  byId("files").replaceChildren(...options);
-  if (open) byId("files").value = open.number;
-  else if (files.length) return openFile(files[0].number);
-  else explain(byId("editor-empty"), "No recordings", "Make one with gestured record take.skel, then start gestured monitor take.skel.");
+export async function showEditor(key) {
+  const { recordings, names } = await ask("recordings");
+  namesElsewhere = names;
+  if (key !== wanted && key && open?.labelling.unsaved && !confirm("Leave without saving the labels?")) key = "";
+  key ||= wanted || recordings[0]?.key;
+  byId("files").replaceChildren(...recordings.map((each) => new Option(each.library ? `Library: ${each.name}` : each.name, each.key)));
+  byId("files").value = key;
   changed();
+  if (!key) return explain(byId("editor-empty"), "No recordings", "Make one with gestured record take.skel, then start gestured monitor take.skel.");
+  if (!byId("recordings-view").hidden) history.replaceState(null, "", `#recordings/${key}`);
+  if (key !== wanted || !open) await openFile(key);
+  else await detect();
 }
 
-async function openFile(number) {
-  [open, playing] = [null, null];
+async function openFile(key) {
+  timeline?.close();
+  [wanted, open, timeline, playing] = [key, null, null, null];
+  byId("lanes").replaceChildren();
+  byId("video").hidden = true;
   stage.draw("", []);
   explain(byId("editor-empty"), "Opening…");
-  try {
-    const summary = await ask(`recordings/${number}`);
-    if (Number(byId("files").value) !== number) return;
-    const labelling = new Labelling(summary.labels, summary.seconds);
-    const timeline = new Timeline(byId("timeline"), labelling, summary, newName, changed);
-    open = { number, summary, labelling, timeline, pages: new Map(), loading: 0 };
-    suggestNames([...summary.labels.map((label) => label.gesture), ...summary.gestures]);
-    byId("timeline").focus();
-    changed();
-    labelling.detections = await ask(`recordings/${number}/detections`);
-  } catch (error) {
-    if (open) complain(error);
-    else explain(byId("editor-empty"), "It does not open", sentence(error.message));
-  }
   changed();
+  const watching = setInterval(() => showProgress(key), 500);
+  try {
+    const summary = await ask(`recordings/${key}`).finally(() => clearInterval(watching));
+    if (wanted !== key) return;
+    open = new Recording(key, summary, changed);
+  } catch (error) {
+    if (wanted === key) explain(byId("editor-empty"), "It does not open", sentence(error.message));
+    return;
+  }
+  timeline = new Timeline(byId("timeline"), open, () => checkedName(byId("label-name")), changed);
+  timeline.seek(Math.min(...open.summary.lanes.map((lane) => lane[0].start), open.summary.seconds)); // when someone is first seen
+  byId("label-body").replaceChildren(...open.lanes.bodies.map((body) => new Option(`Body ${body}`, body)));
+  if (open.summary.video) byId("video").src = `api/recordings/${key}/video`;
+  if (document.activeElement === document.body) byId("timeline").focus({ preventScroll: true });
+  changed();
+  await detect();
 }
 
-/** The frames of a page, or nothing while they are fetched. Scrubbing asks for only a few at once. */
-function framesOf(page, file = open) {
-  if (!file.pages.has(page) && file.loading < 3) {
-    file.pages.set(page, null);
-    if (file.pages.size > PAGES_KEPT) file.pages.delete(file.pages.keys().next().value);
-    file.loading++;
-    ask(`recordings/${file.number}/frames/${page}`)
-      .then((frames) => file.pages.set(page, frames), complain)
-      .finally(() => (file.loading--, changed()));
-  }
-  return file.pages.get(page);
+async function showProgress(key) {
+  const share = await ask(`recordings/${key}/progress`).catch(() => null);
+  if (share !== null && wanted === key && !open) explain(byId("editor-empty"), `${Math.round(100 * share)}%`, "Finding the people in this video");
+}
+
+async function detect() {
+  await open.detect();
+  if (open) suggest(byId("names"), [...knownNames(), ...(open.model?.gestures ?? [])]);
+}
+
+const knownNames = (except) => [...namesElsewhere, ...(open?.labelling.labels ?? []).filter((label) => label !== except).map(({ gesture }) => gesture)];
+const faultIn = (field) => nameFault(tidy(field.value), knownNames(field === byId("rename") && open?.labelling.label));
+
+function checkedName(field) {
+  const fault = faultIn(field);
+  if (fault) throw new Error(fault);
+  return tidy(field.value);
 }
 
 function changed() {
+  showControls();
   if (!drawing) requestAnimationFrame(draw);
   drawing = true;
 }
 
-function draw() {
-  drawing = false;
-  const labelling = open?.labelling;
-  const enabled = {
-    play: open, add: open, delete: labelling?.label, undo: labelling?.canUndo, accept: labelling?.detection,
-    "accept-all": labelling?.detections.length, save: open && (labelling.unsaved || !open.summary.version),
-  };
+function showControls() {
+  const { label, detection, selected, canUndo, canRedo, detections } = open?.labelling ?? {};
+  const enabled = { play: open, add: open, undo: canUndo, redo: canRedo, "accept-all": detections?.length, save: open?.savable, train: open && !open.summary.library, copy: open && !open.summary.library };
   for (const id in enabled) byId(id).disabled = !enabled[id];
-  byId("play").textContent = playing === null ? "Play" : "Pause";
-  if (!open || byId("recordings").hidden) return;
-  const { timeline, summary } = open;
-  if (playing !== null) {
-    timeline.seek(performance.now() / 1000 - playing);
-    if (timeline.time >= summary.seconds) playing = null;
-    changed();
-  }
-  if (labelling.label && labelling.label !== named) byId("label-name").value = labelling.label.gesture;
-  named = labelling.label;
-  timeline.draw();
-  const page = Math.floor(timeline.time / summary.page);
-  const frames = framesOf(page);
-  if (!frames) return;
-  framesOf(page + 1);
-  const bodies = frames.findLast((frame) => frame.time <= timeline.time + 1e-3 && frame.time > timeline.time - 0.5)?.bodies ?? [];
-  const during = labelling.labels.find(({ start, end }) => start <= timeline.time && timeline.time <= end);
-  stage.draw(summary.layout, bodies, new Map(during && bodies.length === 1 ? [[bodies[0].body, during.gesture]] : []));
-  explain(byId("editor-empty"), bodies.length ? "" : "Nobody is tracked here");
+  const shown = { "label-fields": label, "label-body": open?.lanes.company, accept: detection };
+  for (const id in shown) byId(id).hidden = !shown[id];
+  setText(byId("play"), playing === null ? "Play" : "Pause");
+  setText(byId("selection"), label || detection ? describe(selected, open.errors) : "Nothing is selected");
+  setText(byId("model-name"), open?.model?.name ?? "");
+  if (label && document.activeElement !== byId("rename")) Object.assign(byId("rename"), { value: label.gesture }).setCustomValidity("");
+  if (label) byId("label-body").value = label.body;
+  const scored = byId("show-errors").checked && open?.model;
+  if (scored) open.score();
+  const missed = [...(open?.errors ?? [])].filter((item) => "end" in item).length;
+  setText(byId("error-count"), scored && open.isScored ? `${missed} missed, ${open.errors.size - missed} false` : "");
 }
 
-function newName() {
-  const name = byId("label-name").value.trim();
-  if (!name) toast("Type the gesture's name first", true);
-  return name;
+function draw() {
+  drawing = false;
+  if (!open || byId("recordings-view").hidden) return;
+  if (playing !== null) {
+    timeline.seek(performance.now() / 1000 - playing);
+    if (timeline.time >= open.summary.seconds) playing = null;
+    changed();
+  }
+  timeline.draw();
+  if (open.summary.video) followWithVideo(byId("video"), timeline.time);
+  const bodies = open.bodiesAt(timeline.time);
+  if (!bodies && !open.fault) return;
+  const during = open.labelling.labels.filter(({ start, end }) => start <= timeline.time && timeline.time <= end);
+  const about = ({ body }) => ({
+    captions: during.filter((label) => label.body === body || !open.lanes.company).map(({ gesture }) => gesture),
+    lines: [`body ${body}`],
+  });
+  stage.draw(open.summary.layout, bodies ?? [], about);
+  explain(byId("editor-empty"), ...(bodies ? [bodies.length ? "" : "Nobody is tracked here"] : ["No frames", sentence(open.fault)]));
+}
+
+function followWithVideo(video, time) {
+  if (video.hidden) return;
+  if (!video.seeking && Math.abs(video.currentTime - time) > (playing === null ? FRAME : VIDEO_DRIFT) && time < video.duration) video.currentTime = time;
+  if (playing === null) video.pause();
+  else if (video.paused && !video.ended) video.play().catch(() => {}); // a pause that comes first rejects it
 }
 
 function seek(time) {
   playing = null;
-  open.timeline.seek(time);
+  timeline.seek(time);
 }
 
-const actions = {
-  play: ({ timeline, summary }) => (playing = playing === null ? performance.now() / 1000 - (timeline.time % summary.seconds || 0) : null),
-  add: ({ labelling, timeline: { time } }) => newName() && labelling.add({ gesture: newName(), start: time, end: time + 1 }),
-  delete: ({ labelling }) => labelling.remove(),
-  accept: ({ labelling }) => labelling.accept([labelling.detection].filter(Boolean)),
-  "accept-all": ({ labelling }) => labelling.accept(labelling.detections),
-  undo: ({ labelling }) => labelling.undo(),
-  async save({ number, summary, labelling }) {
-    const { labels } = labelling;
-    const saved = await ask(`recordings/${number}/labels`, "PUT", { labels, version: summary.version }).catch(complain);
-    if (!saved) return;
-    summary.version = saved.version;
-    labelling.markSaved(labels);
-    toast(`Saved ${saved.file}`);
-    changed();
-  },
-};
-
-function step({ labelling, timeline }, event) {
+function step({ labelling }, event) {
   const by = (event.key === "ArrowLeft" ? -1 : 1) * (event.shiftKey ? 1 : FRAME);
-  if (event.altKey && labelling.label) labelling.alter(labelling.shifted(labelling.label, by));
+  if (event.altKey) labelling.alter(labelling.label && labelling.shifted(labelling.label, by));
   seek(timeline.time + by);
 }
 
-function jump({ labelling, timeline }, event) {
-  labelling.selectNext(event.key === "ArrowUp" ? -1 : 1, timeline.time);
-  seek(labelling.selected?.start ?? timeline.time);
+function jump({ labelling, lanes }, items, direction) {
+  labelling.selectNext(items, direction, timeline.time);
+  if (!labelling.selected) return;
+  lanes.active = lanes.laneOf(labelling.selected);
+  seek(labelling.selected.start);
+}
+
+const everything = ({ labels, detections }) => [...labels, ...detections];
+
+const buttons = {
+  play: ({ summary }) => (playing = playing === null ? performance.now() / 1000 - (timeline.time % summary.seconds || 0) : null),
+  add({ labelling, lanes }) {
+    seek(timeline.time);
+    labelling.add({ gesture: checkedName(byId("label-name")), start: timeline.time, end: timeline.time + 1, body: lanes.bodyAt(lanes.active, timeline.time) });
+  },
+  delete: ({ labelling }) => labelling.remove(),
+  accept: ({ labelling }) => labelling.detection && labelling.accept(labelling.detection),
+  "accept-all"({ labelling }) {
+    const skipped = labelling.detections.length - labelling.acceptAll();
+    if (skipped) toast(`Left out ${skipped} of ${labelling.detections.length}, where you have labels`);
+  },
+  undo: ({ labelling }) => labelling.undo(),
+  redo: ({ labelling }) => labelling.redo(),
+  save: (recording) => recording.save(),
+  train: (recording) => learn(recording, "training", { held_out: byId("hold-out").checked ? recording.key : null }),
+  copy: (recording) => learn(recording, `recordings/${recording.key}/copy`),
+};
+
+/** From the labels as they are on the screen. The timeline then shows the new model's errors. */
+async function learn(recording, path, body) {
+  if (recording.labelling.unsaved && !(await recording.save())) return;
+  if (!(await runJob(path, body)) || !open) return;
+  await detect();
+  byId("show-errors").checked = true;
 }
 
 const keys = {
-  " ": actions.play, n: actions.add, delete: actions.delete, backspace: actions.delete, a: actions.accept,
-  arrowleft: step, arrowright: step, arrowup: jump, arrowdown: jump,
+  " ": buttons.play, n: buttons.add, delete: buttons.delete, backspace: buttons.delete, a: buttons.accept,
+  arrowleft: step, arrowright: step,
+  arrowup: (recording) => jump(recording, everything(recording.labelling), -1),
+  arrowdown: (recording) => jump(recording, everything(recording.labelling), 1),
+  e: (recording, { shiftKey }) => jump(recording, [...recording.errors], shiftKey ? -1 : 1),
   home: () => seek(0),
   end: () => seek(Infinity),
-  i: ({ labelling, timeline }) => labelling.alter({ start: timeline.time }),
-  o: ({ labelling, timeline }) => labelling.alter({ end: timeline.time }),
-  p: ({ labelling, timeline }) => labelling.alter({ point: labelling.label?.point === timeline.time ? null : timeline.time }),
-  "+": ({ timeline }) => timeline.zoom(0.5),
-  "=": ({ timeline }) => timeline.zoom(0.5),
-  "-": ({ timeline }) => timeline.zoom(2),
-  "ctrl z": ({ labelling }, event) => (event.shiftKey ? labelling.redo() : labelling.undo()),
-  "ctrl y": ({ labelling }) => labelling.redo(),
-  "ctrl s": actions.save,
+  g: () => (byId("label-name").focus(), byId("label-name").select()),
+  r: () => (byId("rename").focus(), byId("rename").select()),
+  b: ({ lanes }) => (lanes.active = (lanes.active + 1) % lanes.all.length),
+  i: ({ labelling }) => labelling.mark("start", timeline.time),
+  o: ({ labelling }) => labelling.mark("end", timeline.time),
+  p: ({ labelling }) => labelling.mark("point", timeline.time),
+  "+": () => timeline.zoom(0.5),
+  "=": () => timeline.zoom(0.5),
+  "-": () => timeline.zoom(2),
+  "ctrl z": (recording, { shiftKey }) => (shiftKey ? buttons.redo : buttons.undo)(recording),
+  "ctrl y": buttons.redo,
+  "ctrl s": buttons.save,
 };
+
+/** Whatever it throws is shown to the user. */
+async function act(action, event) {
+  try {
+    const done = open && action(open, event);
+    changed();
+    await done;
+  } catch (refusal) {
+    complain(refusal);
+  }
+  changed();
+}
 
 addEventListener("keydown", (event) => {
-  const name = (event.ctrlKey || event.metaKey ? "ctrl " : "") + event.key.toLowerCase();
-  const typing = event.target.matches("input, select") || (name === " " && event.target.matches("button"));
-  if (!open || byId("recordings").hidden || !Object.hasOwn(keys, name) || (typing && name !== "ctrl s")) return;
+  const name = (event.ctrlKey || event.metaKey ? "ctrl " : "") + event.key?.toLowerCase();
+  const ownKey = event.target.matches("input[list], select") || (event.target.matches("input, button, summary") && /^( |arrow)/.test(name));
+  if (!open || byId("recordings-view").hidden || byId("conflict").open || !Object.hasOwn(keys, name) || (ownKey && name !== "ctrl s")) return;
   event.preventDefault();
   byId("timeline").focus(); // a name that is being typed takes effect first
-  keys[name](open, event);
-  changed();
+  act(keys[name], event);
 });
 
-for (const id in actions) byId(id).onclick = () => (actions[id](open), byId("timeline").focus(), changed());
+for (const id in buttons) {
+  byId(id).onclick = () => {
+    byId("timeline").focus({ preventScroll: true });
+    act(buttons[id]);
+  };
+}
 
-byId("label-name").onchange = ({ target }) => {
-  const gesture = target.value.trim();
-  if (gesture && named && named === open?.labelling.label && gesture !== named.gesture) open.labelling.alter({ gesture });
-  changed();
-};
-byId("label-name").onkeydown = ({ key }) => key === "Enter" && byId("timeline").focus();
-byId("timeline").addEventListener("pointerdown", () => ((playing = null), byId("timeline").focus()), { capture: true });
-
-byId("files").onchange = ({ target }) => {
-  if (open?.labelling.unsaved && !confirm("Leave without saving the labels?")) target.value = open.number;
-  else openFile(Number(target.value));
-};
+for (const field of [byId("label-name"), byId("rename")]) {
+  field.oninput = () => {
+    const fault = field.value.trim() && faultIn(field);
+    field.setCustomValidity(fault);
+    if (fault) toast(fault, true);
+    else byId("toast").hidden = true;
+  };
+  field.addEventListener("keydown", ({ key }) => key === "Enter" && byId("timeline").focus());
+}
+byId("rename").onchange = ({ target }) => act(({ labelling }) => labelling.alter({ gesture: checkedName(target) }));
+byId("label-body").onchange = ({ target }) => act(({ labelling }) => labelling.alter({ body: Number(target.value) }));
+byId("show-errors").onchange = () => act((recording) => recording.forgetErrors());
+byId("files").onchange = ({ target }) => (location.hash = `recordings/${target.value}`);
+byId("timeline").addEventListener("pointerdown", () => ((playing = null), byId("timeline").focus({ preventScroll: true })), { capture: true });
+byId("timeline").ondblclick = () => act(buttons.accept);
+byId("video").onloadeddata = byId("video").onseeked = ({ target }) => ((target.hidden = !open?.summary.video), changed());
 addEventListener("beforeunload", (event) => open?.labelling.unsaved && event.preventDefault());
-addEventListener("resize", changed);
+new ResizeObserver(changed).observe(byId("editor-stage"));

@@ -1,17 +1,18 @@
-// The live view: skeletons, scores, the event log and the sensor's state.
+// The live view: what the daemon's messages say now, and the form that starts a lesson.
 
-import { offerCorrection } from "./lesson.js";
-import { byId, element, explain, sentence, setup, suggestNames } from "./page.js";
-import { Stage, colourOf } from "./stage.js";
+import { lessonPrompt, runJob } from "./job.js";
+import { logEvent } from "./log.js";
+import { byId, colourOf, element, explain, sentence, setText, setup, suggest } from "./page.js";
+import { drawPlan, drawPointers } from "./room.js";
+import { buildMeters, drawMeters, noteProgress } from "./scores.js";
+import { Stage } from "./stage.js";
 
 const SILENCE = 3000; // ms without a message, after which the daemon counts as gone
 const AFTERGLOW = 1500; // ms for which a gesture stays lit
-const LOG_LENGTH = 100;
+const FRESH = 700; // ms for which a frame is shown
 
 const stage = new Stage(byId("live-stage"));
-const meters = new Map(); // by gesture
-const latest = new Map(); // by body: its last gesture, and when
-const now = { connected: true, heard: -Infinity, status: null, skeleton: null, seen: -Infinity, scores: [], delay: null };
+const now = { connected: true, heard: -Infinity, status: null, skeleton: null, seen: -Infinity, delay: null, scores: [], measures: [], held: [], lit: [] };
 let stale = true;
 
 const handlers = {
@@ -21,24 +22,25 @@ const handlers = {
     now.delay = 0.95 * (now.delay ?? delay) + 0.05 * delay;
   },
   scores: (message) => (now.scores = message.bodies),
-  progress({ gesture, body, progress, cancelled }) {
-    meters.get(gesture)?.underWay.set(body, cancelled || progress >= 1 ? 0 : progress);
-  },
-  body({ body, state }) {
-    if (state !== "left") return;
-    latest.delete(body);
-    for (const meter of meters.values()) meter.underWay.delete(body);
-  },
+  measures: (message) => (now.measures = message.bodies),
+  progress: noteProgress,
   gesture(message) {
-    latest.set(message.body, { gesture: message.gesture, at: performance.now() });
-    Object.assign(meters.get(message.gesture) ?? {}, { firedAt: performance.now(), confidence: message.confidence });
-    logEvent(message);
+    now.lit.push(message);
+    setTimeout(() => now.lit.shift(), AFTERGLOW);
+    logEvent(message, () => now.status.gestures);
+  },
+  pose(message) {
+    now.held = now.held.filter((each) => ["pose", "body", "side"].some((field) => each[field] !== message[field]));
+    if (message.state === "began") now.held.push(message);
   },
   status(message) {
-    if (JSON.stringify([message.run, message.thresholds]) !== JSON.stringify([now.status?.run, now.status?.thresholds])) {
+    const modelOf = (status) => JSON.stringify([status?.run, status?.thresholds, status?.poses]);
+    if (modelOf(message) !== modelOf(now.status)) {
       buildMeters(message);
+      byId("poses").replaceChildren(...message.poses.map((name) => element("li", {}, name)));
+      suggest(byId("known"), [...message.gestures, ...message.poses]);
     }
-    now.status = message;
+    Object.assign(now, { status: message, held: message.held });
     showVitals();
   },
 };
@@ -50,7 +52,7 @@ function connect() {
     const message = JSON.parse(data);
     now.heard = performance.now();
     handlers[message.type](message);
-    stale = true;
+    stale ||= message.type === "skeleton";
   };
   socket.onclose = () => {
     now.connected = false;
@@ -58,36 +60,16 @@ function connect() {
   };
 }
 
-const daemonIsUp = () => now.status && now.status.state !== "stopped" && performance.now() - now.heard < SILENCE;
+const daemonIsUp = () => now.connected && now.status && now.status.state !== "stopped" && performance.now() - now.heard < SILENCE;
 
 function showVitals() {
   const status = daemonIsUp() ? now.status : null;
   const running = status?.state === "running";
-  Object.assign(byId("sensor"), { textContent: status ? `${status.driver}, ${status.state}` : "no daemon", className: status?.state ?? "" });
-  byId("fps").textContent = running ? status.fps.toFixed(0) : "–";
-  byId("delay").textContent = running && now.delay !== null ? `${Math.max(now.delay, 1).toFixed(0)} ms` : "–";
-  byId("dropped").textContent = status?.dropped_frames ?? "–";
-}
-
-function buildMeters({ gestures, thresholds }) {
-  meters.clear();
-  for (const name of gestures) {
-    const [score, progress, threshold] = ["score", "progress", "threshold"].map((className) => element("i", { className }));
-    threshold.style.left = `${100 * thresholds[name]}%`;
-    const row = element("li", {}, element("span", { title: name }, name), element("div", { className: "meter" }, score, progress, threshold));
-    meters.set(name, { row, score, progress, underWay: new Map(), firedAt: -Infinity, confidence: 0 });
-  }
-  byId("scores").replaceChildren(...[...meters.values()].map((meter) => meter.row));
-  suggestNames(gestures);
-}
-
-function logEvent(event) {
-  const name = element("b", { title: event.gesture }, event.gesture);
-  name.style.color = colourOf(event.body);
-  const facts = [`body ${event.body}`, event.side, `${Math.round(100 * event.confidence)}%`].filter(Boolean).join(" · ");
-  const when = element("span", { title: new Date(1000 * event.received).toLocaleTimeString() }, facts);
-  byId("log").prepend(element("li", {}, name, when, element("button", { onclick: () => offerCorrection(event) }, "That was wrong")));
-  byId("log").children[LOG_LENGTH]?.remove();
+  byId("sensor").className = status?.state ?? "";
+  setText(byId("sensor"), status ? `${status.driver}, ${status.state}` : now.connected ? "no daemon" : "no monitor");
+  setText(byId("fps"), running ? status.fps.toFixed(0) : "–");
+  setText(byId("delay"), running && now.delay !== null ? `${Math.max(now.delay, 1).toFixed(0)} ms` : "–");
+  setText(byId("dropped"), `${status?.dropped_frames ?? "–"}`);
 }
 
 function whyEmpty(bodies) {
@@ -97,23 +79,41 @@ function whyEmpty(bodies) {
   return bodies.length ? [] : ["Nobody in view", "Stand about two metres from the sensor, facing it."];
 }
 
+function about({ body, player }) {
+  const namesIn = (events, field) => [...new Set(events.filter((each) => each.body === body).map((each) => each[field]))];
+  const watched = lessonPrompt()?.body ?? null;
+  return {
+    captions: [...namesIn(now.held, "pose"), ...namesIn(now.lit, "gesture").slice(-2)],
+    lines: [player === null ? "Not playing" : `Player ${player}`, `body ${body}`],
+    faint: watched === null ? player === null : body !== watched,
+  };
+}
+
 function draw() {
   requestAnimationFrame(draw);
-  if (!stale || byId("live").hidden) return;
+  if (!stale || byId("live-view").hidden) return;
   stale = false;
-  const time = performance.now();
-  const bodies = time - now.seen < 700 ? now.skeleton.bodies : [];
-  const recent = [...latest].filter(([, { at }]) => time - at < AFTERGLOW);
-  stage.draw(now.skeleton?.layout, bodies, new Map(recent.map(([body, { gesture }]) => [body, gesture])));
-  explain(byId("empty"), ...(byId("lesson").hidden ? whyEmpty(bodies) : []));
-  for (const [name, meter] of meters) {
-    const lit = time - meter.firedAt < AFTERGLOW;
-    const scores = bodies.length ? now.scores.map((body) => body.scores[name] ?? 0) : [];
-    meter.row.classList.toggle("fired", lit);
-    meter.score.style.transform = `scaleX(${Math.max(lit ? meter.confidence : 0, ...scores)})`;
-    meter.progress.style.transform = `scaleX(${Math.max(0, ...meter.underWay.values())})`;
+  const bodies = performance.now() - now.seen < FRESH ? now.skeleton.bodies : [];
+  const inView = (each) => bodies.some(({ body }) => body === each.body);
+  stage.draw(now.skeleton?.layout, bodies, about);
+  drawPlan(byId("plan"), bodies, now.status?.zone);
+  drawPointers(byId("pointers"), now.measures.filter(inView));
+  drawMeters(now.scores.filter(inView), now.lit);
+  explain(byId("empty"), ...(lessonPrompt() ? [] : whyEmpty(bodies)));
+  for (const chip of byId("poses").children) {
+    const hold = now.held.find((each) => each.pose === chip.textContent && inView(each));
+    chip.classList.toggle("held", Boolean(hold));
+    chip.style.background = hold ? colourOf(hold.body) : "";
   }
 }
+
+export const teach = (name, pose, either_side = false) => runJob("lesson", { name, pose, either_side });
+
+byId("teach").onsubmit = (submission) => {
+  submission.preventDefault();
+  teach(byId("teach-name").value, byId("teach-pose").checked, byId("teach-either").checked);
+};
+byId("teach-pose").onchange = ({ target }) => Object.assign(byId("teach-either"), { disabled: target.checked, checked: false });
 
 setInterval(() => {
   stale = true;
