@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -12,28 +13,36 @@ import numpy as np
 from benchmarks.protocols import heading, show
 from gestured_drivers.driver import DriverSettings
 from gestured_drivers.motion.performer import perform
-from gestured_drivers.sensors import nite
-from tests.drivers.standins.rig import Rig, environment_for
+from gestured_drivers.sensors import nite, openni2
+from tests.drivers.standins.rig import Panel, Rig, environment_for
 from tests.support import together
 
 FRAMES = 300
 
 
+def delays(tape, read):
+    """Milliseconds from the library handing a frame over until `read` returns it."""
+    panel = Panel(tape)
+    return [(read(), time.monotonic_ns() - panel["handed_over"])[1] / 1e6 for _ in range(FRAMES)]
+
+
+def delays_without_a_child(tape):
+    readings = nite.sense(DriverSettings())
+    return delays(tape, lambda: next(readings))
+
+
 def delay():
-    """From the library handing a frame over to the loop having it, at 30 fps: in a child, and in this process."""
+    """At 30 fps, with the library in a child, and in the process that reads."""
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(environment_for(Path(folder)), STANDIN_TAPE=f"{folder}/tape")
-        rig = Rig("nite", together(perform(["wave"]), perform(["clap"])), Path(folder, "tape"))
-
-        def median_delay(read):
-            delays = [(read(), time.monotonic_ns() - rig["handed_over"])[1] for _ in range(FRAMES)]
-            return np.median(delays) / 1e6
-
+        tape = Path(folder, "tape")
+        os.environ.update(environment_for(Path(folder)), STANDIN_TAPE=str(tape))
+        os.environ.update(openni2.child_variables())
+        rig = Rig("nite", together(perform(["wave"]), perform(["clap"])), tape)
         with rig.running():
             with rig.driver() as driver:
-                supervised = median_delay(lambda: driver.read(5))
-            readings = nite.sense(DriverSettings())
-            direct = median_delay(lambda: next(readings))
+                supervised = np.median(delays(tape, lambda: driver.read(5)))
+            with get_context("spawn").Pool(1) as pool:
+                direct = np.median(pool.apply(delays_without_a_child, [tape]))
     heading("Frame to the loop, median ms", "In a child process", "In the daemon's own", "Added")
     show("nite, two people", *(f"{each:.2f}" for each in (supervised, direct, supervised - direct)))
 

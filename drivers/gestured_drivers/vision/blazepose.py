@@ -1,15 +1,13 @@
 """The pose model's two networks. One finds people in an image; the other finds 33 landmarks in one person's crop."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
 from gestured_drivers.skeleton import Floats
+from gestured_drivers.vision.network import Network, without_output
 from gestured_drivers.vision.shots import Image
 from gestured_drivers.vision.weights import DETECTOR, LANDMARKS, load_weights
 
@@ -19,6 +17,8 @@ COUNT = 33  # two more follow, which give the next crop
 
 _DETECTOR_SIZE, _CROP_SIZE = 224, 256  # pixels
 _CROP_MARGIN = 2.5  # a crop's side, in distances from the hips to the point above the head
+_SILHOUETTE = 2  # the output that marks a person's pixels. It is not needed, and takes 40% of the network's time.
+_HEAD, _GREY = 0.22, (128, 128, 128)  # the radius of a head, in crop radii; and the colour that hides it
 _LEAST_DETECTION = _LEAST_PEAK = 0.5
 # The network's own score for a person is near 1 on furniture too. The heatmaps of these landmarks are not fooled.
 _BUST = [EAR, EAR + 1, SHOULDER, SHOULDER + 1]
@@ -58,36 +58,6 @@ class Landmarks(NamedTuple):
     crop: Crop  # for the next image
 
 
-@contextmanager
-def _silenced() -> Iterator[None]:
-    """LiteRT announces itself on standard error, and has no setting against that."""
-    saved = os.dup(2)
-    try:
-        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
-
-
-class Network:
-    def __init__(self, weights: bytes) -> None:
-        with _silenced():
-            self._interpreter = Interpreter(model_content=weights, num_threads=1)
-            self._interpreter.allocate_tensors()
-        self.run = self._interpreter.invoke
-        # Calling one of these gives a view of LiteRT's own memory, which must be let go before `run`.
-        self.input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])
-        self.outputs = [self._interpreter.tensor(each["index"]) for each in self._interpreter.get_output_details()]
-
-    def feed(self, image: Image, lowest: float) -> None:
-        """With its values scaled to lie between `lowest` and 1."""
-        np.multiply(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), np.float32((1 - lowest) / 255), out=self.input()[0])
-        if lowest:
-            self.input()[0] += lowest
-
-
 def _sigmoid(logits: Floats) -> Floats:
     return np.asarray((1 + np.tanh(logits / 2)) / 2)
 
@@ -96,14 +66,20 @@ class BlazePose:
     def __init__(self) -> None:
         cv2.setNumThreads(1)  # the images are small, and a pool of threads would spin between them
         weights = load_weights()
-        self.detector, self.landmarker = Network(weights[DETECTOR]), Network(weights[LANDMARKS])
+        self.detector = Network(weights[DETECTOR])
+        self.landmarker = Network(without_output(weights[LANDMARKS], _SILHOUETTE))
 
-    def detect(self, image: Image) -> list[Detection]:
-        """The surest first."""
+    def detect(self, image: Image, known: Iterable[Landmarks] = ()) -> list[Detection]:
+        """The surest first. It was trained to find one person and to ignore the rest, so the `known` are painted over."""
         rows, columns = image.shape[:2]
         scale = max(rows, columns) / _DETECTOR_SIZE
         corner = complex(columns, rows) / 2 - complex(1, 1) * max(rows, columns) / 2
-        self.detector.feed(_sampled(image, scale, corner, _DETECTOR_SIZE, cv2.BORDER_CONSTANT), -1)
+        square = _sampled(image, scale, corner, _DETECTOR_SIZE, cv2.BORDER_CONSTANT)
+        for person in known:
+            at = ((person.pixels - (corner.real, corner.imag)) / scale).astype(np.int32)
+            cv2.circle(square, at[NOSE].tolist(), round(_HEAD * person.crop.radius / scale), _GREY, cv2.FILLED)
+            cv2.fillConvexPoly(square, at[[SHOULDER, SHOULDER + 1, HIP + 1, HIP]], _GREY)
+        self.detector.feed(square, -1)
         self.detector.run()
         scores = _sigmoid(self.detector.outputs[1]()[0, :, 0])
         likely = np.flatnonzero(scores > _LEAST_DETECTION)
@@ -124,15 +100,15 @@ class BlazePose:
         corner = crop.hips - step * complex(1, 1) * _CROP_SIZE / 2
         self.landmarker.feed(_sampled(image, step, corner, _CROP_SIZE, cv2.BORDER_REPLICATE), 0)
         self.landmarker.run()
-        outputs = self.landmarker.outputs
-        found = outputs[0]().reshape(-1, 5)  # x, y, depth, visibility, presence
-        points, peaks = _refined(found[:, :2], outputs[3]()[0])
+        in_crop, score, heatmaps, world = (output() for output in self.landmarker.outputs)
+        found = in_crop.reshape(-1, 5)  # x, y, depth, visibility, presence
+        points, peaks = _refined(found[:, :2], heatmaps[0])
         turn = np.array([[step.real, step.imag], [-step.imag, step.real]], np.float32)
         pixels = points @ turn + np.array([corner.real, corner.imag], np.float32)
-        metres = outputs[4]().reshape(-1, 3)[:COUNT].copy()
+        metres = world.reshape(-1, 3)[:COUNT].copy()
         metres[:, :2] = metres[:, :2] @ turn / abs(step)
         following = Crop(*(complex(*point) for point in pixels[COUNT : COUNT + 2].tolist()))
-        clarity = outputs[1]().item() * sum(peaks[_BUST].tolist()) / len(_BUST)
+        clarity = score.item() * sum(peaks[_BUST].tolist()) / len(_BUST)
         return Landmarks(clarity, pixels[:COUNT], metres, _sigmoid(found[:COUNT, 3]), following)
 
 

@@ -14,6 +14,7 @@ _SPACING = 16  # pixels between the points that are looked at
 _FARTHEST = 6000  # millimetres; beyond this, depth is too noisy
 _PLANES = 60  # that are tried, each through three of the points
 _THICKNESS = 0.04  # metres
+_FLATTEST = 0.6  # the share of the floor's points to which the plane is finally fitted
 _ALONG = math.cos(math.radians(25))  # between a plane and the surface at a point that belongs to it
 _LEAST_ON, _MOST_BELOW = 0.04, 0.02  # shares of the points; a table or a sofa has more below it
 
@@ -41,8 +42,13 @@ def floor_normal(depth: Depth, lens: Lens) -> Direction:
     if counts.max() < _LEAST_ON * sparse.size:
         return NO_FLOOR
     floor = points[on[:, counts.argmax()]]
-    side, up, away = _upwards(np.linalg.eigh(np.cov(floor.T))[1].T)[0].tolist()
+    off = abs((floor - floor.mean(axis=0)) @ _normal_of(floor))  # the foot of a wall passes for floor, and tilts it
+    side, up, away = _normal_of(floor[off <= np.quantile(off, _FLATTEST)]).tolist()
     return (side, up, away) if up > math.cos(_STEEPEST) else NO_FLOOR
+
+
+def _normal_of(points: NDArray[np.floating]) -> NDArray[np.floating]:
+    return np.asarray(_upwards(np.linalg.eigh(np.cov(points.T))[1].T)[0])
 
 
 def _upwards(vectors: NDArray[np.floating]) -> NDArray[np.floating]:

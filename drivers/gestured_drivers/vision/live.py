@@ -20,9 +20,7 @@ def tracked(source: Callable[[Callable[[float], bool]], Shots]) -> Generator[Rea
     """`source` is given a function that says whether the image of a certain time is wanted."""
     tracker = PoseTracker()
     with closing(_Newest(source(tracker.wants))) as newest:
-        while taken := newest.take():
-            reading = tracker(taken[0])
-            yield Reading(reading.frame, reading.up, taken[1])
+        yield from tracker(iter(newest.take, None))
 
 
 def image_of_rgb(rgb: Image, mirrored: bool = False) -> Image:
@@ -59,14 +57,14 @@ class _Newest:
             self._ended = True
             self._news.notify()
 
-    def take(self) -> tuple[Shot, int] | None:
-        """With the number that were passed over, or None at the end. The supervisor notices if none comes."""
+    def take(self) -> Shot | None:
+        """None at the end. The supervisor notices if none comes."""
         with self._news:
             self._news.wait_for(lambda: self._shot or self._ended)
             shot, skipped, self._shot, self._skipped = self._shot, self._skipped, None, 0
         if shot is None and self._outcome:
             raise self._outcome
-        return (shot, skipped) if shot else None
+        return shot._replace(skipped=skipped) if shot else None
 
     def close(self) -> None:
         self._ended = True

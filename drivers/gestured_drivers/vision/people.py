@@ -16,7 +16,7 @@ from gestured_drivers.vision.shots import Image
 
 MAX_PEOPLE = 4
 
-# Seconds between searches: just after someone was lost; with nobody in view; with someone; while nothing moves.
+# Seconds between searches: just after someone was lost or found; with nobody in view; with someone; in stillness.
 _URGENT, _VACANT, _OCCUPIED, _STILL = 0.1, 0.25, 1.0, 2.0
 _URGENCY = 0.5  # seconds after a loss
 _MEMORY = 2.0  # seconds for which someone who reappears nearby keeps their id
@@ -54,7 +54,7 @@ class People:
         since, until = self._rest
         return not since < time < until
 
-    def __call__(self, time: float, image: Image) -> dict[int, Landmarks]:
+    def follow(self, time: float, image: Image) -> dict[int, Landmarks]:
         """Everyone who is confirmed, by id."""
         if time < self._rest[0]:  # a file has started again
             self._tracks, self._lost, self._scene, self._next_search = {}, [], None, time
@@ -63,13 +63,16 @@ class People:
         for track in earlier:
             self._follow(track, time, image)
         self._drop_doubles(time)
-        if time >= self._next_search and len(self._tracks) < MAX_PEOPLE:
-            self._search(time, image)
         for track in self._tracks:
             if track.id is None and track.evidence >= _PROOF:
                 track.id = self._id_for(track)
-        self._rest = time, time if self._tracks else self._next_search
         return {track.id: landmarks for track, landmarks in self._tracks.items() if track.id is not None}
+
+    def look_for_more(self, time: float, image: Image) -> None:
+        """After `follow`, in the same image. One image confirms nobody, so the frame need not wait for this."""
+        if time >= self._next_search and len(self._tracks) < MAX_PEOPLE:
+            self._search(time, image)
+        self._rest = time, time if self._tracks else self._next_search
 
     def _follow(self, track: _Track, time: float, image: Image) -> None:
         found = self._model.landmarks(image, track.crop)
@@ -96,15 +99,17 @@ class People:
 
     def _search(self, time: float, image: Image) -> None:
         urgent = any(time - track.seen < _URGENCY for track in self._lost)
-        tried = 0
+        tried, known = 0, len(self._tracks)
         if self._stirs(time, image) or self._tracks or urgent:
-            for detection in self._model.detect(image)[: 2 * MAX_PEOPLE]:
+            for detection in self._model.detect(image, self._tracks.values())[: 2 * MAX_PEOPLE]:
                 if len(self._tracks) < MAX_PEOPLE and not self._is_followed(detection):
                     track = _Track(detection.crop, time, time)
                     self._follow(track, time, image)
                     tried += track not in self._tracks
             self._drop_doubles(time)
-        # A search that was fooled has cost more, so the next one waits longer.
+        # Whoever was found may have drawn the detector away from someone else. A search that was fooled has cost more,
+        # so the next one waits longer.
+        urgent |= len(self._tracks) > known
         self._next_search = time + (_URGENT if urgent else _OCCUPIED if self._tracks else _VACANT * (1 + tried))
 
     def _stirs(self, time: float, image: Image) -> bool:

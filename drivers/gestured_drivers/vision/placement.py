@@ -27,6 +27,7 @@ from gestured_drivers.vision.depth import measured_distances
 from gestured_drivers.vision.shots import Depth, Lens
 
 _SETTLING = 0.3  # seconds over which a person's distance is smoothed: their apparent size trembles by 1 to 3%
+_NEAREST = 0.4  # of that distance. A hand that was guessed to be at the lens would shrink to a point there.
 _VISIBLE, _HIDDEN = 0.5, 0.2
 
 # The model takes someone who stands upright to lean towards the camera, the shins and the head most. These slopes,
@@ -101,7 +102,7 @@ class Placement:
         self._time = time
 
         z = found.metres[:, 2] + _LEAN_CORRECTION @ found.metres[:, 1]
-        z += self._distance - weights @ z
+        z = np.maximum(z + (self._distance - weights @ z), _NEAREST * self._distance)
         if depth is not None:
             z = measured_distances(depth, found.pixels, visibility > _VISIBLE, z)
         # A hidden arm is guessed well enough to use. Hidden legs, as under a desk, are guessed wildly.

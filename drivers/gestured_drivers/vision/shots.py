@@ -36,3 +36,4 @@ class Shot(NamedTuple):
     lens: Lens
     image: Image | None  # None where the tracker has said that it would not look, which saves decoding it
     depth: Depth | None = None
+    skipped: int = 0  # shots since the last one that there was no time for

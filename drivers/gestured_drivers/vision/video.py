@@ -42,10 +42,10 @@ def video_shots(
     on_progress: Callable[[float], None] = lambda _: None,
 ) -> Generator[Shot, None, None]:
     """Upright, at their own times from 0. `on_progress` gets the share that has been read."""
-    for variable, quiet in (("OPENCV_FFMPEG_LOGLEVEL", "-8"), ("OPENCV_LOG_LEVEL", "SILENT")):
-        os.environ.setdefault(variable, quiet)
     import cv2
 
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # both would print pages about a damaged file
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     with path.open("rb") as file:  # FFmpeg would read a pattern or an address into some names
         if not is_video(file.read(12)):
             raise InputError("this is no video of a known kind: convert it to MP4")
@@ -64,7 +64,10 @@ def video_shots(
                 if (now := (capture.get(cv2.CAP_PROP_POS_MSEC) - first) / 1000) >= latest + _LEAST_INTERVAL:
                     latest = now
                     on_progress(min(capture.get(cv2.CAP_PROP_POS_FRAMES) / total, 1))
-                    yield Shot(now, lens, capture.retrieve()[1] if wants(now) else None)
+                    if not wants(now):
+                        yield Shot(now, lens, None)
+                    elif (image := capture.retrieve()[1]) is not None:
+                        yield Shot(now, lens, image)
                 more = capture.grab()
         finally:
             capture.release()
@@ -87,7 +90,7 @@ def _frames(path: Path, on_progress: Callable[[float], None]) -> Iterator[Frame]
     from gestured_drivers.vision.tracker import PoseTracker
 
     tracker, align = PoseTracker(), FloorAlignment()
-    for reading in map(tracker, video_shots(path, DriverSettings.field_of_view, tracker.wants, on_progress)):
+    for reading in tracker(video_shots(path, DriverSettings.field_of_view, tracker.wants, on_progress)):
         yield Frame(reading.frame.time, KINECT1, tuple(body.unpacked(body.key) for body in align(reading)))
 
 

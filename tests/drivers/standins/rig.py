@@ -13,7 +13,7 @@ from gestured_drivers.skeleton import LAYOUTS
 from tests.drivers.standins.building import environment_for
 from tests.support import in_layout, until
 
-__all__ = ["ImageRig", "Rig", "environment_for"]
+__all__ = ["ImageRig", "Panel", "Rig", "environment_for"]
 
 SENSORS = ["kinect1", "kinect2"] if sys.platform == "win32" else ["nite"]
 PLUGGED, UNPLUGGED, HANGING, CRASHING, UNPOWERED, IN_USE, SILENT = range(7)
@@ -36,8 +36,21 @@ def waits_for(driver, timeout=30):
     ).detail
 
 
-class Rig:
-    """One stand-in with a tape in it. `rig[name]` is a field of tape.h's panel."""
+class Panel:
+    """`panel[name]` is a field of tape.h's panel."""
+
+    def __init__(self, path):
+        self._panel = np.memmap(path, _PANEL, "r+", shape=(1,))
+
+    def __getitem__(self, field):
+        return int(self._panel[field][0])
+
+    def __setitem__(self, field, value):
+        self._panel[field] = value
+
+
+class Rig(Panel):
+    """One stand-in with a tape in it."""
 
     def __init__(self, name, recording, path, up=(0, 1, 0)):
         self.name, self.recording = name, in_layout(recording, LAYOUTS[name])
@@ -51,14 +64,8 @@ class Rig:
 
     def _load(self, path, tape, length):
         path.write_bytes(bytes(_PANEL.itemsize) + tape)
-        self._panel = np.memmap(path, _PANEL, "r+", shape=(1,))
+        super().__init__(path)
         self["length"] = length
-
-    def __getitem__(self, field):
-        return int(self._panel[field][0])
-
-    def __setitem__(self, field, value):
-        self._panel[field] = value
 
     def driver(self, **settings):
         return closing(open_driver(self.name, DriverSettings(**settings)))

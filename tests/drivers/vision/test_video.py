@@ -1,0 +1,60 @@
+"""Video files as recordings."""
+
+import numpy as np
+import pytest
+
+from gestured import read_recording
+from gestured_drivers.errors import InputError
+from gestured_drivers.vision.video import read_video, video_shots
+from tests.drivers.vision.footage import joint, write_video
+
+
+@pytest.fixture(scope="module")
+def upright(swiping, tmp_path_factory):
+    return write_video(tmp_path_factory.mktemp("video") / "upright.mp4", [each[:, 160:480] for each in swiping[:5]])
+
+
+@pytest.mark.parametrize("turn", [90, 180, 270])
+def test_a_phones_clip_is_turned_upright(turn, upright, swiping, tmp_path):
+    lying = write_video(tmp_path / "phone.mp4", [each[:, 160:480] for each in swiping[:5]], turn=turn)
+    ours, right = (read_recording(each).tracks[0] for each in (lying, upright))
+    for name in ("Head", "HandLeft", "FootRight"):
+        np.testing.assert_allclose(joint(ours, name)[-1, :2], joint(right, name)[-1, :2], atol=0.06)
+
+
+@pytest.mark.parametrize("name", ["100%d é.mp4", "clip.avi", "clip.mkv", "CLIP.MOV"])
+def test_any_name_and_container_keeps_its_times(name, swiping, tmp_path):
+    written = write_video(tmp_path / f"clip{name[-4:].lower()}", swiping[:4], fps=10)
+    shots = video_shots(written.rename(tmp_path / name), 65)
+    assert [shot.time for shot in shots] == pytest.approx([0, 0.1, 0.2, 0.3])
+
+
+@pytest.mark.parametrize("fps", [24, 30, 50, 60, 120, 240])
+def test_no_more_images_are_looked_at_than_the_recogniser_can_use(fps, swiping, tmp_path):
+    video = write_video(tmp_path / "fast.mp4", [swiping[0][:32, :32]] * fps, fps)
+    assert 24 <= len(list(video_shots(video, 65))) <= 36
+
+
+def test_progress_is_reported_and_a_file_is_tracked_again_only_once_it_has_changed(swiping, tmp_path):
+    video, shares = write_video(tmp_path / "clip.mp4", swiping[:4]), []
+    first = read_video(video, shares.append)
+    assert shares == [0.25, 0.5, 0.75, 1]
+    assert read_video(video) is first
+    assert len(read_video(write_video(video, swiping[:3]))) == 3
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda content: content[: len(content) // 2], "cut short"),
+        (lambda content: b"", "no video of a known kind"),
+        (lambda content: b"ffconcat version 1.0\nfile upright.mp4\n", "no video of a known kind"),
+    ],
+    ids=["unfinished", "empty", "a playlist"],
+)
+def test_what_is_no_whole_video_is_refused_with_the_cause(spoil, words, upright, capfd):
+    spoilt = upright.with_name("spoilt.mp4")
+    spoilt.write_bytes(spoil(upright.read_bytes()))
+    with pytest.raises(InputError, match=words):
+        read_recording(spoilt)
+    assert not capfd.readouterr().err
