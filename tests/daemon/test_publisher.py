@@ -3,7 +3,6 @@
 import shutil
 import socket
 import threading
-import time
 from contextlib import ExitStack
 
 import pytest
@@ -47,14 +46,20 @@ class Keyed:
         return True
 
 
-@pytest.fixture(params=["tcp", pytest.param("ipc", marks=on_linux)])
+@pytest.fixture(params=["tcp"])
 def keyed(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("keys")
     with ExitStack() as stack:
         yield Keyed(folder, {"tcp": "tcp://127.0.0.1:*", "ipc": f"ipc://{folder}/socket"}[request.param], stack)
 
 
-def test_deleting_a_key_cuts_off_that_client_and_costs_the_others_nothing(keyed, caplog):
+@pytest.mark.parametrize(
+    ("keyed", "can_drop_one"),
+    [pytest.param("tcp", True, marks=on_linux), pytest.param("ipc", True, marks=on_linux), ("tcp", False)],
+    indirect=["keyed"],
+)
+def test_deleting_a_key_cuts_off_only_that_client(keyed, can_drop_one, caplog, monkeypatch):
+    monkeypatch.setattr("gestured.service.admission._CAN_DROP_ONE", can_drop_one)
     caplog.set_level("INFO")
     friend, former = keyed.client("friend"), keyed.client("former")
     for name, client in (("friend", friend), ("former", former)):
@@ -62,17 +67,15 @@ def test_deleting_a_key_cuts_off_that_client_and_costs_the_others_nothing(keyed,
         until(lambda client=client: keyed.beat() and client.poll(), 20)
     (keyed.allowed / "former.key").unlink()
     until(lambda: keyed.beat() and "Disconnected a client" in caplog.text)
-    while former.get(0.3):
-        pass  # what was on its way
+    caplog.clear()
+    until(lambda: keyed.beat() and "Refused a client" in caplog.text)  # as it comes back
+    former.poll(), friend.poll()  # what was on its way
     for _ in range(20):
-        keyed.beat()
-        time.sleep(0.02)
+        until(lambda: keyed.beat() and friend.poll())
     assert former.poll() == []
-    assert friend.poll()
-    assert friend.missed == 0
+    assert friend.missed == 0 or not can_drop_one
 
 
-@pytest.mark.parametrize("keyed", ["tcp"], indirect=True)
 def test_any_refused_zeromq_client_gets_in_once_its_key_is_added(keyed, caplog):
     with zmq.Context.instance().socket(zmq.SUB) as plain:
         secure_client(plain, generate(keyed.folder, "late")[1], keyed.public)
@@ -84,7 +87,6 @@ def test_any_refused_zeromq_client_gets_in_once_its_key_is_added(keyed, caplog):
         until(lambda: keyed.beat() and plain.poll(0), 20)
 
 
-@pytest.mark.parametrize("keyed", ["tcp"], indirect=True)
 def test_a_client_that_failed_the_handshake_reaches_the_next_daemon(keyed):
     """Keys on one side only: ZeroMQ itself never tries again after that."""
     endpoint, notices = keyed.publisher.endpoint, []
@@ -95,7 +97,6 @@ def test_a_client_that_failed_the_handshake_reaches_the_next_daemon(keyed):
         until(lambda: keyed.beat() and keyless.poll(), 20)
 
 
-@pytest.mark.parametrize("keyed", ["tcp"], indirect=True)
 def test_a_refused_relay_gets_in_once_its_key_is_added(keyed, caplog):
     keys = "--relay-key", generate(keyed.folder, "relay")[1], "--relay-server-key", keyed.public
     with Daemon("run", "--driver", "relay", "--source", keyed.publisher.endpoint, *keys):

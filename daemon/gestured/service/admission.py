@@ -2,11 +2,15 @@
 
 ZeroMQ asks about a key once, at the handshake (its ZAP protocol, RFC 27), and has no call that drops one peer. So
 each subscriber's connection is noted, and shut down when its key has gone. The other subscribers lose nothing.
+
+On Windows, ZeroMQ aborts the process if a connection is shut down under it. There the socket is bound anew, which
+drops every subscriber, and those who are still allowed are back within a fifth of a second.
 """
 
 import logging
 import os
 import socket
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -23,6 +27,8 @@ log = logging.getLogger(__name__)
 
 _REVIEW = 0.5  # seconds between looks at the folder
 _HANDSHAKE_MS = 3000  # a refused client is disconnected after this, and then tries again
+_FLUSH_MS = 100  # the longest for which a dropped subscriber is still sent what was queued for it
+_CAN_DROP_ONE = sys.platform != "win32"
 _ADMITTED = b"200"
 _NOT_YET = b"300"  # a temporary failure: after the outright refusal, 400, a ZeroMQ client never tries again
 
@@ -44,7 +50,8 @@ class Admission:
         if not self._folder.is_dir():
             raise InputError(f"there is no folder {allow}: make it, and copy each client's .key file into it")
         secure_server(publishing, key)
-        publishing.handshake_ivl = _HANDSHAKE_MS
+        publishing.handshake_ivl, publishing.linger = _HANDSHAKE_MS, _FLUSH_MS
+        self._publishing, self._drop_everyone, self._unbound = publishing, threading.Event(), ""
         self._connections: dict[int, _Connection] = {}  # by descriptor
         self._lock = threading.Lock()
         requests = publishing.context.socket(zmq.REP)
@@ -59,6 +66,17 @@ class Admission:
             with _borrowed(descriptor) as connection, self._lock:
                 key = str(subscription.get("User-Id")).encode()
                 self._connections[descriptor] = _Connection(key, _identity(connection))
+
+    def attend(self) -> None:
+        """Call it often, from the socket's own thread."""
+        if self._drop_everyone.is_set() and not self._unbound:
+            self._drop_everyone.clear()
+            self._unbound = self._publishing.getsockopt_string(zmq.LAST_ENDPOINT)
+            self._publishing.unbind(self._unbound)
+        if self._unbound:
+            with suppress(zmq.ZMQError):  # the port is not free until its connections have closed
+                self._publishing.bind(self._unbound)
+                self._unbound = ""
 
     def _work(self, requests: zmq.Socket[bytes]) -> None:
         due = time.monotonic()
@@ -86,7 +104,10 @@ class Admission:
         for descriptor, noted in revoked.items():
             with suppress(OSError), _borrowed(descriptor) as connection:
                 if _identity(connection) == noted.identity:
-                    connection.shutdown(socket.SHUT_RDWR)
+                    if _CAN_DROP_ONE:
+                        connection.shutdown(socket.SHUT_RDWR)
+                    else:
+                        self._drop_everyone.set()
                     log.info("Disconnected a client whose key is no longer in %s", self._folder)
 
 

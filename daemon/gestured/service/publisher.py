@@ -91,6 +91,8 @@ class Publisher:
 
     def take_subscriptions(self, timeout: float = 0) -> list[bytes]:
         """Notes who wants what. Returns the prefixes that were just subscribed to."""
+        if self._admission:
+            self._admission.attend()
         fresh = []
         for taken in range(_SUBSCRIPTIONS_AT_ONCE):
             if not zmq.zmq_poll([(self._socket, _READABLE)], 0 if taken else int(1000 * timeout)):
