@@ -1,5 +1,6 @@
 """The data sets, the ways in which they are split, and scoring a model on them."""
 
+import csv
 import os
 import re
 import sys
@@ -41,6 +42,21 @@ def folder(name):
 @cache
 def data(name, people=None):
     return [entry.read() for entry in find_recordings([folder(name)], people, labelled=True)]
+
+
+def trials(name):
+    """Each row of the index of a set that is kept as arrays, with its (frames, 15, 3) metres."""
+    with (folder(name) / "index.csv").open(encoding="utf-8") as index:
+        for row in csv.DictReader(index):
+            yield row, np.load(folder(name) / f"{row['trial']}.npy").astype(np.float32) / 1000
+
+
+def cmu(*, held_out):
+    """Subjects whose number is a multiple of six are kept out of pretraining. Trials with glitches are left out."""
+    for row, poses in trials("cmu"):
+        subjects = [int(trial.split("_")[0]) for trial in (row["trial"], *row["duplicates"].split())]
+        if any(subject % 6 == 0 for subject in subjects) == held_out and float(row["max_step_mm"]) <= 400:
+            yield row, poses
 
 
 def odd_and_even(name):

@@ -1,63 +1,64 @@
-"""Trains the starter model on KARD and PRECOG: GESTURED_DATASETS=DIR python -m scripts.train_starter"""
+"""Rebuilds the starter model, in about an hour on two cores: GESTURED_DATASETS=DIR python -m scripts.train_starter
 
-import os
-from dataclasses import replace
-from pathlib import Path
+It needs PyTorch, from the extra `pretraining`, and the data sets cmu, ui_prmd, kard and precog.
+"""
 
-import msgspec
+from random import Random
 
-from gestured.commands._formatting import quality_table
-from gestured.commands._progress import progress_bar
-from gestured_drivers.files.corpus import find_recordings
-from gestured_models.method import TrainOptions
-from gestured_models.methods.sss.recipe import Recipe
-from gestured_models.methods.sss.training import train
-from gestured_models.model import Model
-from gestured_models.model_file import STARTER, save_model
-from scripts.starter_variants import variants_of
+import numpy as np
 
-# From the names in KARD, PRECOG and MSR-Action3D. Their other actions are background.
-NAMES = {
-    "high_arm_wave": "wave",
-    "two_hand_wave": "wave_both",
-    "horizontal_arm_wave": "sweep",
-    "hand_clap": "clap",
-    "high_throw": "throw",
-    **dict.fromkeys(("right_punch", "left_punch", "forward_punch"), "punch"),
-    **dict.fromkeys(("forward_kick", "front_right_kick", "front_left_kick"), "kick"),
-    **dict.fromkeys(("side_kick", "side_right_kick", "side_left_kick"), "side_kick"),
-    **{name: name for name in ("draw_x", "draw_tick", "bend")},
+import gestured
+from gestured_drivers.motion.actor import FPS
+from gestured_drivers.motion.scenes import random_acts, scene_of
+from gestured_drivers.skeleton import NITE
+from gestured_models.body.bones import bones_of
+from gestured_models.methods.sss.training.negatives import packed
+from gestured_models.model import Description, Gesture, Model
+from gestured_models.model_file import STARTER
+from scripts.pretraining.examples import NAMES, RATE
+from scripts.pretraining.loop import pretrained
+
+UPDATES = 20_000
+THRESHOLD = 0.6  # chosen on Kinder-Gator and on odd-numbered subjects
+CREDIT = (
+    "generated movement, the CMU Graphics Lab Motion Capture Database, UI-PRMD (Vakanski, Jun, Paul and Baker), "
+    "KARD (Gaglio, Lo Re and Morana; CC BY 4.0) and PRECOG (David Jardim; MIT)"
+)
+_TWO_SIDED = {"wave_both", "clap", "jump", "bend"}
+_LEGS, _TRUNK = {"kick", "side_kick", "jump"}, {"bend"}
+# Seconds for which a gesture's score has to be low before it fires again. The others can come in quick succession.
+_REST = {
+    "wave": 0.7,
+    "wave_both": 0.7,
+    "clap": 0.6,
+    "circle": 0.7,
+    "bend": 0.7,
+    "draw_x": 0.7,
+    "draw_tick": 0.7,
+    "push": 0.3,
+    "throw": 0.3,
 }
-NEITHER = {"catch_cap", "toss_paper"}  # too near a throw to be taught as background
-# With the usual number of samples, its accuracy on another sensor is largely luck. These values and the seed were
-# chosen on the odd people of MSR-Action3D and MSR DailyActivity3D.
-THOROUGH, SEED = Recipe(samples=750_000, everyday=0.4), 1
-CREDIT = "KARD (Gaglio, Lo Re and Morana; CC BY 4.0) and PRECOG (David Jardim; MIT)"
+_NEGATIVES, _NEGATIVE_SECONDS = 120, 10
 
 
-def renamed(recordings):
-    return [
-        replace(
-            each,
-            labels=tuple(
-                replace(label, gesture=NAMES[label.gesture]) for label in each.labels if label.gesture in NAMES
-            ),
-        )
-        for each in recordings
-        if not any(label.gesture in NEITHER for label in each.labels)
+def _synthetic_negatives():
+    """Scenes that go into the model's file, for training to tell a user's gestures from."""
+    rng = Random(0)
+    scenes = (scene_of(random_acts(rng, 6, 0.3), _NEGATIVE_SECONDS * FPS, seed) for seed in range(_NEGATIVES))
+    return packed(np.array([bones_of(scene.joints.astype(np.float32)) for scene in scenes]))
+
+
+def starter_of(network):
+    table = [
+        (index, name in _TWO_SIDED, (name in _LEGS) + 2 * (name in _TRUNK), max(round(_REST.get(name, 0) * RATE), 1))
+        for index, name in enumerate(NAMES)
     ]
-
-
-def trained(recordings, on_progress=lambda *_: None, recipe=THOROUGH, seed=SEED):
-    recordings = [each for each in renamed(recordings) if each.tracks]
-    options = TrainOptions(either_side=frozenset(NAMES.values()), seed=seed)
-    return train([*recordings, *variants_of(recordings)], options, on_progress, recipe)
+    # A swipe's mirror image is the other swipe.
+    gestures = tuple(Gesture(name, THRESHOLD, either_side="swipe" not in name) for name in NAMES)
+    arrays = network.arrays() | {"trigger_table": np.array(table, np.int64), "negatives": _synthetic_negatives()}
+    arrays["usual_thresholds"] = np.full(len(NAMES), THRESHOLD, np.float32)
+    return Model(Description("sss", gestures, NITE.joints, float(FPS), {"data": CREDIT}), arrays)
 
 
 if __name__ == "__main__":
-    folder = Path(os.environ["GESTURED_DATASETS"])
-    with progress_bar() as show:
-        model = trained((entry.read() for entry in find_recordings([folder / "kard", folder / "precog"])), show)
-    described = msgspec.structs.replace(model.description, training={"data": CREDIT, **model.description.training})
-    save_model(Model(described, model.arrays), STARTER)
-    print(quality_table(described.gestures))
+    gestured.save_model(starter_of(pretrained(UPDATES)), STARTER)

@@ -16,7 +16,7 @@ from gestured_models.method import METHODS
 from gestured_models.model import MAX_GESTURES, Description, Model
 
 MAGIC = b"\x89gestured-model\n"
-VERSION = 1
+VERSION = 2  # version 1 is the same, without the arrays that the default method has gained
 MAX_BYTES = 256_000_000  # fifty gestures take 3 MB
 STARTER = Path(str(files(__package__) / "starter.model"))
 

@@ -93,6 +93,8 @@ class Recognizer:
             stream = self._tracked(track.body, recording.layout, float(times[-1])).stream
             for firing in stream.advance(times, track.positions, track.confidence):
                 found.append((track.frames[firing.row], self._detection(firing, track.body, float(times[firing.row]))))
+            if recording.times[-1] - times[-1] >= LONG_GAP:  # now, since a recording can hold thousands of bodies
+                self._forget(track.body)
         if len(recording):
             self._forget_absent(float(recording.times[-1]))
         return [detection for _, detection in sorted(found, key=lambda item: item[0])]
@@ -141,5 +143,8 @@ class Recognizer:
 
     def _forget_absent(self, time: float) -> None:
         for body in [body for body, tracked in self._bodies.items() if abs(time - tracked.seen) >= LONG_GAP]:
-            for gesture, progress in self._bodies.pop(body).reported.items():
-                self._ended[body, gesture] = Progress(self.gestures[gesture], body, progress, cancelled=True)
+            self._forget(body)
+
+    def _forget(self, body: int) -> None:
+        for gesture, progress in self._bodies.pop(body).reported.items():
+            self._ended[body, gesture] = Progress(self.gestures[gesture], body, progress, cancelled=True)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import count, cycle
 
 from gestured_drivers.driver import Driver, DriverSettings
-from gestured_drivers.motion.performer import FPS, STARTER_MOVES, check_moves, perform
+from gestured_drivers.motion.actor import FPS
+from gestured_drivers.motion.performer import STARTER_MOVES, check_moves, perform
 from gestured_drivers.skeleton import KINECT2, Body, Frame
 from gestured_drivers.sources.pacing import Paced
 

@@ -3,12 +3,14 @@
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
 from numba.experimental import structref
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -30,23 +32,41 @@ def _cache_folder() -> Path:
 _CACHE = _cache_folder()
 
 
-def _compile(function: Function, **options: bool) -> Function:
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
-    try:
-        jit = numba.njit(fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True, **options)
-        return cast(Function, jit(function))
-    finally:
-        numba.config.CACHE_DIR = theirs
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """A power cut or a full disk costs a compilation, and nothing more."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
+def _compile(function: Function, **options: bool) -> Any:
+    return numba.njit(fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
 
 
 def kernel(function: Function) -> Function:
     """Compiled on first use and cached. It lets other threads run meanwhile."""
-    return _compile(function, cache=True, nogil=True)
+    compiled = _compile(function, nogil=True)
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
+    with suppress(RuntimeError):  # no folder can be written
+        cache = _Cache(function)
+        if Path(cache.cache_path).is_relative_to(_CACHE):  # numba's other folders do not have the version in their name
+            compiled._cache = cache
+    numba.config.CACHE_DIR = theirs
+    return cast(Function, compiled)
 
 
 def inner_kernel(function: Function) -> Function:
     """For a kernel's use alone. It cannot allocate, so its arrays need no reference counting."""
-    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+    return cast(Function, _compile(function, _nrt=False, no_cpython_wrapper=True))
 
 
 def is_cached(function: Callable[..., Any]) -> bool:

@@ -47,7 +47,7 @@ def pack(templates: Sequence[Template]) -> Dictionary:
         by_length.setdefault(len(template.values), []).append(index)
     slots = np.zeros(len(templates), np.int64)
     lengths: list[int] = []
-    values, channels = [], []
+    values, channels = [np.zeros(0, np.float32)], []
     for length, members in sorted(by_length.items()):
         slots[members] = len(lengths) * LANES + np.arange(len(members))
         members += members[-1:] * (-len(members) % LANES)

@@ -1,1 +1,1 @@
-"""The default method: SSS features of signed channels, one softmax over phases, decoded in order."""
+"""The default method: SSS costs and a pretrained encoder's state, a linear classifier, and a decoder."""

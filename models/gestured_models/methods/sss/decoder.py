@@ -1,4 +1,4 @@
-"""Decodes the phases in order: a hidden Markov filter over background and every chain's phases.
+"""Decodes the taught gestures: a hidden Markov filter over background and a left-to-right HMM, or chain, for each.
 
 All gestures compete for one unit of probability. A gesture fires when most of that has reached its action
 point. What fired is then marked as spent: it runs on to the chain's end and cannot fire again, so a
@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import Floats
-from gestured_models.kernels.compilation import inner_kernel, kernel
-from gestured_models.stream import NO_GESTURE, StepOutput, new_step_output
+from gestured_models.kernels.compilation import inner_kernel
+from gestured_models.stream import NO_GESTURE, StepOutput
 
 GESTURE, SIDE, CYCLIC, POINT = range(4)  # the columns of `Chains.table`; POINT is the phase in which it fires
+BEFORE, PHASES = 3, 6  # phases up to and with the one that holds the action point, and in all
 CERTAIN = 0.78  # the probability at which a gesture fires, at the default sensitivity
 
 # Probabilities of a step.
@@ -51,8 +52,10 @@ class Filter(NamedTuple):
     aged: Floats  # `fresh`, times the steps since the chain was entered
     background: Floats  # (1,)
     margins: Floats  # (chains,) by which its phases have lately beaten everything else
-    best: Floats  # (chains,) room for each one's best likelihood
-    reached: Floats  # (gestures, 3) room: the probability past the point, past the first phase, and the best chain
+    best: Floats  # (chains,) scratch for each one's best likelihood
+    reached: (
+        Floats  # (gestures, 4) scratch: the probability past the point and past the first phase; the best chain's too
+    )
 
 
 def new_filter(chains: Chains) -> Filter:
@@ -65,7 +68,7 @@ def new_filter(chains: Chains) -> Filter:
         np.ones(1, np.float32),
         np.zeros_like(chains.fade),
         np.zeros_like(chains.fade),
-        np.zeros((len(chains.certain), 3), np.float32),
+        np.zeros((len(chains.certain), 4), np.float32),
     )
 
 
@@ -160,12 +163,13 @@ def _past(values: Floats, chain: int, first: int) -> np.float32:
 def _judge(chains: Chains, state: Filter, output: StepOutput) -> int:
     reached, fired = state.reached, NO_GESTURE
     for gesture in range(len(reached)):
-        reached[gesture, 0], reached[gesture, 1], reached[gesture, 2] = 0, 0, -1
+        reached[gesture, 0], reached[gesture, 1], reached[gesture, 2], reached[gesture, 3] = 0, 0, -1, 0
     for chain in range(len(chains.table)):
         gesture = chains.table[chain, GESTURE]
         if gesture != NO_GESTURE:
             under_way = _past(state.fresh, chain, min(1, chains.table[chain, POINT]))
-            reached[gesture, 2] = chain if under_way > reached[gesture, 1] else reached[gesture, 2]
+            if under_way > reached[gesture, 3]:
+                reached[gesture, 2], reached[gesture, 3] = chain, under_way
             reached[gesture, 0] += _past(state.fresh, chain, chains.table[chain, POINT])
             reached[gesture, 1] += under_way
     for gesture in range(len(reached)):
@@ -180,7 +184,7 @@ def _judge(chains: Chains, state: Filter, output: StepOutput) -> int:
                 elapsed = min(_MEMORY * age * chains.fade[chain], 1)  # of the usual steps to the point
                 progress = min(0.7 * elapsed + 0.3 * min(arrived, 1), 0.99)
             if arrived >= 1 and confidence >= chains.thresholds[gesture]:
-                fired, progress = gesture, 0.0
+                fired = gesture
                 output.confidence[gesture], output.side[gesture] = confidence, chains.table[chain, SIDE]
                 output.duration[gesture] = age / _NOTICED
         output.scores[gesture], output.progress[gesture] = score, progress
@@ -189,36 +193,22 @@ def _judge(chains: Chains, state: Filter, output: StepOutput) -> int:
 
 @inner_kernel
 def decode(chains: Chains, state: Filter, age: int, output: StepOutput) -> int:
-    """Takes `state.likelihoods` at one step, and returns the gesture that fires, or NO_GESTURE."""
+    """Takes `state.likelihoods` at one step, and returns the gesture that is due to fire, or NO_GESTURE."""
     if age == 0:
         state.background[0] = 1
         for chain in range(len(chains.leave)):
             for phase in range(chains.leave.shape[1]):
                 state.fresh[chain, phase] = state.spent[chain, phase] = state.aged[chain, phase] = 0
     _predict_and_update(chains, state, _weigh(chains, state, age == 0))
-    fired = _judge(chains, state, output)
-    for chain in range(len(chains.leave) if fired != NO_GESTURE else 0):
-        kept = 0.0 if chains.table[chain, GESTURE] == fired else _RIVALS_KEPT
+    return _judge(chains, state, output)
+
+
+@inner_kernel
+def spend(chains: Chains, state: Filter, gesture: int) -> None:
+    """The performance under way has had its event."""
+    for chain in range(len(chains.leave)):
+        kept = 0.0 if chains.table[chain, GESTURE] == gesture else _RIVALS_KEPT
         for phase in range(chains.leave.shape[1]):
             state.spent[chain, phase] += state.fresh[chain, phase]
             state.fresh[chain, phase] *= kept
             state.aged[chain, phase] *= kept
-    return fired
-
-
-@kernel
-def _decode_all(chains: Chains, state: Filter, log_odds: Floats, output: StepOutput, out: NDArray[np.float64]) -> None:
-    for age in range(len(log_odds)):
-        for chain in range(log_odds.shape[1]):
-            for phase in range(log_odds.shape[2]):
-                state.likelihoods[chain, phase] = log_odds[age, chain, phase]
-        out[age, 0] = decode(chains, state, age, output)
-        out[age, 1] = output.confidence[int(out[age, 0])]
-
-
-def decoded(chains: Chains, log_odds: Floats) -> list[tuple[int, int, float]]:
-    """The step, gesture and confidence of each event in (steps, chains * phases) tempered log-odds."""
-    out = np.zeros((len(log_odds), 2))
-    values = np.ascontiguousarray(log_odds, np.float32).reshape(len(log_odds), *chains.leave.shape)
-    _decode_all(chains, new_filter(chains), values, new_step_output(len(chains.certain)), out)
-    return [(step, int(out[step, 0]), float(out[step, 1])) for step in np.flatnonzero(out[:, 0] != NO_GESTURE).tolist()]

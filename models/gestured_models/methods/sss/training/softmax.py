@@ -7,37 +7,39 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import Floats
+from gestured_models.methods.sss.decoder import PHASES
 from gestured_models.methods.sss.features import Features
-from gestured_models.methods.sss.pieces import Classes
-from gestured_models.methods.sss.recipe import Recipe
+from gestured_models.methods.sss.training.windows import Classes
 
 _COMPONENTS = 384
 _DAMPING = 3.0  # added to each component's variance, so that whitening does not blow up the faint ones
+_NOISE = 0.4  # added to the whitened features
 _ENOUGH_FOR_PCA = 12_000  # samples
 _BATCH, _LEAST_STEPS, _WARM_UP = 512, 300, 20
 _RATE, _BIAS_RATE, _MOMENTUM, _DECAY = 0.375, 5.0, 0.9, 3e-4
 
 
 class Subspace(NamedTuple):
-    mean: Floats  # (slots,)
-    axes: Floats  # (slots, components)
+    mean: Floats  # (features,)
+    axes: Floats  # (features, components)
     points: Floats  # (samples, components)
 
 
-def subspace_of(rng: Generator, features: Features) -> Subspace:
+def subspace_of(rng: Generator, features: Features, weights: Floats) -> Subspace:
+    """`weights` says how much each standardised feature counts."""
     some = features[rng.permutation(len(features))[:_ENOUGH_FOR_PCA]].astype(np.float32)
-    mean, spread = some.mean(axis=0), some.std(axis=0) + 0.5
-    some = (some - mean) / spread
+    mean, scales = some.mean(axis=0), weights / (some.std(axis=0) + 0.5)
+    some = (some - mean) * scales
     variances, axes = np.linalg.eigh(some.T @ some / len(some))
-    axes = (axes / np.sqrt(variances + _DAMPING) / spread[:, None])[:, -_COMPONENTS:].astype(np.float32)
+    axes = (axes / np.sqrt(variances + _DAMPING) * scales[:, None])[:, -_COMPONENTS:].astype(np.float32)
     points = np.concatenate([(block - mean) @ axes for block in np.array_split(features, 1 + len(features) // 4096)])
     return Subspace(mean, axes, points)
 
 
-def _coupling(classes: int, recipe: Recipe) -> Floats:
+def _coupling(classes: int) -> Floats:
     """Spreads each phase's gradient to its neighbours, and to its whole chain: they have much in common."""
-    phases = np.arange(recipe.before + recipe.after)
-    block = np.eye(len(phases)) + recipe.tie * (np.exp(-((phases[:, None] - phases) ** 2) / 2) + 0.7)
+    phases = np.arange(PHASES)
+    block = np.eye(len(phases)) + np.exp(-((phases[:, None] - phases) ** 2) / 2) + 0.7
     coupling = np.eye(classes, dtype=np.float32)
     coupling[1:, 1:] = np.kron(np.eye(classes // len(phases)), 2 * block / block[0].sum())[: classes - 1, : classes - 1]
     return coupling
@@ -50,16 +52,15 @@ def fit(
     chosen: NDArray[np.int64],
     count: int,
     epochs: float,
-    recipe: Recipe,
 ) -> tuple[Floats, Floats]:
-    """By minibatch descent on the `chosen` samples. (count - 1, slots) weights and biases of log-odds against
+    """By minibatch descent on the `chosen` samples. (count - 1, features) weights and biases of log-odds against
     background, in which every phase is taken to be as common as any other.
     """
     steps = max(int(epochs * len(chosen) / _BATCH), _LEAST_STEPS)
     priors = np.log(np.bincount(classes[chosen], minlength=count) + 1.0)
     weights, velocity = np.zeros((2, space.points.shape[1], count), np.float32)
-    bias, coupling = (priors - priors.mean()).astype(np.float32), _coupling(count, recipe) / np.float32(_BATCH)
-    noise = rng.standard_normal((8 * _BATCH, len(weights)), np.float32) * np.float32(recipe.noise)
+    bias, coupling = (priors - priors.mean()).astype(np.float32), _coupling(count) / np.float32(_BATCH)
+    noise = rng.standard_normal((8 * _BATCH, len(weights)), np.float32) * np.float32(_NOISE)
     for step in range(steps):
         batch, first = chosen[rng.integers(len(chosen), size=_BATCH)], rng.integers(7 * _BATCH)
         points = space.points[batch]

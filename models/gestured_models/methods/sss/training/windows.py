@@ -1,4 +1,4 @@
-"""Cuts takes into pieces of one performance or of background, with the class of each tick.
+"""Cuts takes into windows of one performance or of background, with the class of each step.
 
 Class 0 is background, and each chain has one class for each of its phases after that.
 """
@@ -12,35 +12,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import Floats
-from gestured_models.methods.sss.chains import AS_BACKGROUND, UNKNOWN, Chain
-from gestured_models.methods.sss.recipe import Recipe
-from gestured_models.methods.sss.takes import Performance, Take
+from gestured_models.methods.sss.decoder import BEFORE, PHASES
+from gestured_models.methods.sss.training.chains import AS_BACKGROUND, UNKNOWN, Chain
+from gestured_models.methods.sss.training.takes import Performance, Take
 
 Classes = NDArray[np.int64]
 
 BACKGROUND, UNTAUGHT = 0, -1
-_LONGEST_LEAD = 75  # ticks before the point that are cut into phases; what comes earlier is left untaught
+_LONGEST_LEAD = 75  # steps before the point that are cut into phases; what comes earlier is left untaught
 _PHASED = 0.87  # the share of that which is; a performance's very beginning looks like anything
-_WIDEST, _EARLY = 12, 4  # ticks of the phase that holds the point, and by which it begins before the point
-_CONTEXT = 40  # ticks before a piece, for the templates to match into
-_MARGIN = 20  # ticks around a performance that go with it
-_LONGEST = 300  # ticks of a piece of background
+_WIDEST, _EARLY = 12, 4  # steps of the phase that holds the point, and by which it begins before the point
+_CONTEXT = 40  # steps before a window, for the templates to match into
+_MARGIN = 20  # steps around a performance that go with it
+_LONGEST = 300  # steps of a window of background
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
-    bones: Floats  # (ticks, 15, 3)
-    classes: Classes  # (ticks, 2) as it is, and in a mirror
-    performance: Performance | None  # in ticks of the piece
+class Window:
+    bones: Floats  # (steps, 15, 3)
+    classes: Classes  # (steps, 2) as it is, and in a mirror
+    performance: Performance | None  # in steps of the window
     take: int = 0
-    first: int = 0  # the tick of its take at which its own part begins
+    first: int = 0  # the step of its take at which its own part begins
     fold: int = 0
 
 
-def classes_of(take: Take, chains: Sequence[Chain], recipe: Recipe) -> Classes:
-    """(ticks, 2)."""
+def classes_of(take: Take, chains: Sequence[Chain]) -> Classes:
+    """(steps, 2)."""
     classes = np.full((len(take.bones), 2), BACKGROUND)
-    phases = recipe.before + recipe.after
 
     def mark(mirror: int, start: float, stop: float, value: int) -> None:
         classes[max(0, round(start)) : max(0, round(stop)), mirror] = value
@@ -51,32 +50,32 @@ def classes_of(take: Take, chains: Sequence[Chain], recipe: Recipe) -> Classes:
             no_gesture = mirror and performance.chain != UNKNOWN and chains[performance.chain].mirror == AS_BACKGROUND
             mark(mirror, performance.start, performance.end + 1, BACKGROUND if no_gesture else UNTAUGHT)
         # Where performances overlap, the phases that lead up to a point win over those after another.
-        for wanted in (range(recipe.before, phases), range(recipe.before)):
+        for wanted in (range(BEFORE, PHASES), range(BEFORE)):
             for performance in known:
                 chain = chains[performance.chain].mirror if mirror else performance.chain
-                edges = _edges(performance, chains[performance.chain], recipe)
+                edges = _edges(performance, chains[performance.chain])
                 for phase in wanted if chain >= 0 else ():
-                    mark(mirror, edges[phase], edges[phase + 1], 1 + chain * phases + phase)
+                    mark(mirror, edges[phase], edges[phase + 1], 1 + chain * PHASES + phase)
     return classes
 
 
-def _edges(performance: Performance, chain: Chain, recipe: Recipe) -> NDArray[np.float64]:
+def _edges(performance: Performance, chain: Chain) -> NDArray[np.float64]:
     lead = performance.point - performance.start
     if performance.pointed:  # people who mark points are less careful about starts
         lead = math.sqrt(lead * chain.lead)
     lead = min(lead, _LONGEST_LEAD)
-    width = min(lead / recipe.before, _WIDEST)
+    width = min(lead / BEFORE, _WIDEST)
     due = performance.point - min(width / 2, _EARLY)  # so that the decoder has seen enough by the point
     first = performance.point - lead * _PHASED
     end = max(performance.end + 1, due + 2 * width)
-    return np.append(np.linspace(first, due, recipe.before), np.linspace(due + width, end, recipe.after + 1))
+    return np.append(np.linspace(first, due, BEFORE), np.linspace(due + width, end, PHASES - BEFORE + 1))
 
 
-def pieces_of(takes: Sequence[Take], chains: Sequence[Chain], recipe: Recipe) -> list[Piece]:
+def windows_of(takes: Sequence[Take], chains: Sequence[Chain]) -> list[Window]:
     """Their own parts cover each take exactly once."""
-    pieces = []
+    windows = []
     for index, take in enumerate(takes):
-        classes = classes_of(take, chains, recipe)
+        classes = classes_of(take, chains)
         for first, stop, performance in _cuts(take):
             begin = max(0, first - _CONTEXT)
             own = classes[begin:stop].copy()
@@ -90,30 +89,40 @@ def pieces_of(takes: Sequence[Take], chains: Sequence[Chain], recipe: Recipe) ->
                     end=end - begin,
                 )
             whole = performance and performance.chain >= 0 and performance.start < performance.point <= performance.end
-            pieces.append(Piece(take.bones[begin:stop], own, performance if whole else None, index, first))
-    return pieces
+            windows.append(Window(take.bones[begin:stop], own, performance if whole else None, index, first))
+    return windows
 
 
 def _cuts(take: Take) -> Iterator[tuple[int, int, Performance | None]]:
-    done, ticks = 0, len(take.bones)
+    done, steps = 0, len(take.bones)
     for performance, following in zip(take.performances, (*take.performances[1:], None), strict=False):
         first = int(max(done, performance.start - _MARGIN))
         stop = int(
-            min(ticks, performance.end + _MARGIN, max(performance.point + 4, following.start) if following else ticks)
+            min(steps, performance.end + _MARGIN, max(performance.point + 4, following.start) if following else steps)
         )
         yield from ((each, min(first, each + _LONGEST), None) for each in range(done, first, _LONGEST))
         if stop > first:
             yield first, stop, performance
         done = max(first, stop)
-    yield from ((each, min(ticks, each + _LONGEST), None) for each in range(done, ticks, _LONGEST))
+    yield from ((each, min(steps, each + _LONGEST), None) for each in range(done, steps, _LONGEST))
 
 
-def in_folds_of_performances(pieces: Sequence[Piece], count: int) -> list[Piece]:
+def durations_of(windows: Sequence[Window], chains: int) -> Floats:
+    """(chains, phases) the mean steps of each."""
+    classes = np.concatenate([window.classes[:, mirror] for mirror in (0, 1) for window in windows])
+    steps, visits = (
+        np.bincount(each[each >= 0], minlength=1 + chains * PHASES)[1:]
+        for each in (classes, classes[np.diff(classes, prepend=0) != 0])
+    )
+    return (steps / np.maximum(visits, 1)).clip(2).astype(np.float32).reshape(chains, PHASES)
+
+
+def in_folds_of_performances(windows: Sequence[Window], count: int) -> list[Window]:
     """For when each gesture has only one recording: its performances are held out in turn."""
     seen: Counter[str] = Counter()
     folded = []
-    for piece in pieces:
-        kind = piece.performance.gesture if piece.performance else ""
-        folded.append(replace(piece, fold=seen[kind] % count))
+    for window in windows:
+        kind = window.performance.gesture if window.performance else ""
+        folded.append(replace(window, fold=seen[kind] % count))
         seen[kind] += 1
     return folded

@@ -1,0 +1,312 @@
+"""Everything that is no starter gesture: everyday activity, exercise, mime, and gestures that nobody has taught."""
+
+import math
+
+from gestured_drivers.motion.actor import HANGING, ZERO, Actor, Program, Vector, in_front
+from gestured_drivers.motion.arm_gestures import arc, on_a_screen
+from gestured_drivers.motion.body_gestures import balancing, crouched
+
+SWIPES = ("swipe_left", "swipe_right")
+# Where a hand goes in daily life, and how far out its elbow is then.
+LAP, TABLE, HOLDING = ((-0.08, -0.72, 0.45), 0.1), ((-0.05, -0.5, 0.65), 0.2), ((-0.2, -0.3, 0.45), 0.1)
+MOUTH, EAR, CROWN = ((-0.27, 0.17, 0.3), 0.2), ((-0.1, 0.28, 0.12), 0.2), ((-0.18, 0.55, 0.05), 0.9)
+HIP, CROSSED, BEHIND = ((0.03, -0.7, 0.03), 1.0), ((-0.5, -0.4, 0.3), 0.3), ((-0.15, -0.8, -0.3), 0.6)
+CLASPED, CHEST, BROW = ((-0.26, -0.78, 0.3), 0.3), ((-0.35, -0.15, 0.25), 0.4), ((-0.14, 0.36, 0.25), 0.8)
+_DAILY = (LAP, TABLE, TABLE, HOLDING, HOLDING, MOUTH, MOUTH, EAR, CROWN, HIP, CROSSED, CLASPED, CHEST, (HANGING, 0.0))
+# Where a hand goes to make a shape or a sign: to the side, up, in a Y, low to the side, over the head, ahead.
+_SIGNS = (
+    *(((0.98, 0.0, 0.05), 0.2), ((0.15, 0.97, 0.12), 0.3), ((0.68, 0.72, 0.1), 0.3), ((0.68, -0.7, 0.1), 0.2)),
+    *(((-0.27, 0.88, 0.1), 0.8), ((-0.1, 0.0, 0.97), 0.2), ((0.5, 0.48, 0.1), 0.6), ((-0.5, 0.05, 0.45), 0.3)),
+    *(((-0.28, -0.1, 0.85), 0.2), ((0.3, 0.05, 0.35), 0.0), CROWN, BROW, HIP, CHEST, MOUTH, CROSSED, BEHIND),
+)
+_LETTERS = (
+    [[(-1, 1), (1, 1), (1, -1), (-1, -1), (-1, 1)]],
+    [[(-1, 1), (-1, -1), (1, -1), (1, 1), (-1, 1)]],
+    [[(-1, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)]],
+    [[(0, 1), (1, -1), (-1, -1), (0, 1)]],
+    [[(-1, -1), (0, 1), (1, -1), (-1, -1)]],
+    [[(-1, -1), (0, 1), (1, -1)], [(-0.6, -0.1), (0.6, -0.1)]],
+    [[(0, 1), (-1, -1)], [(0, 1), (1, -1)], [(-0.6, -0.1), (0.6, -0.1)]],
+    [[(-1, -1), (-0.7, 1), (0, -0.6), (0.7, 1), (1, -1)]],
+    [[(-1, 1), (-1, -1)], [(-1, 1), (0, -0.4), (1, 1), (1, -1)]],
+    [[(-0.7, 1), (-0.7, -1)], [(0.8, 1), (-0.7, 0), (0.8, -1)]],
+    [[(-0.7, 1), (-0.7, -1)], [(-0.7, 0), (0.8, 1)], [(-0.7, 0), (0.8, -1)]],
+    [[(-1, -1), (-1, 1), (1, -1), (1, 1)]],
+    [[(-0.7, 1), (-0.7, -1), (0.7, -1)]],
+    [[(0, 1), (0, -1)], [(-1, 0), (1, 0)]],
+    [[(-1, 1), (-1, -1)], [(1, 1), (1, -1)], [(-1, 0), (1, 0)]],
+    [[(0, 1), (0, -1)]],
+)
+
+
+def _near(a: Actor, place: Vector, spread: float) -> Vector:
+    return a.within(*((each - spread, each + spread) for each in place))
+
+
+def _anywhere(a: Actor) -> Vector:
+    around, up, reach = a.vary(-0.9, 1.8), a.vary(-0.85, 0.95), a.vary(0.45, 1.05)
+    level = reach * math.sqrt(1 - up**2)
+    return level * math.sin(around), reach * up, level * math.cos(around)
+
+
+def _resemblances(start: Vector, end: Vector, both: bool) -> tuple[str, ...]:
+    """The gestures that a move between two places could fairly be taken for."""
+    level = max(abs(start[1]), abs(end[1])) < 0.6
+    if both:
+        return ("clap",) if level and start[0] > 0.1 and end[0] < -0.15 and end[2] > 0.3 else ()
+    across = abs(end[0] - start[0]) > max(0.4, 2 * abs(end[1] - start[1])) and max(start[2], end[2]) > 0.35
+    ahead = end[2] > 0.65 and abs(end[0]) < 0.4 and abs(end[1]) < 0.4
+    return SWIPES * (level and across) + ("push", "punch") * ahead + ("throw",) * (ahead and start[1] > 0.2)
+
+
+def invented(a: Actor) -> None:
+    """A gesture that someone might make up: one to four key poses of one or both arms, held or shaken."""
+    arms, doubts = a.pick("one", "one", "one", "mirrored", "mirrored", "unlike"), set[str]()
+    for _ in range(a.pick(1, 1, 2, 2, 3, 4)):
+        place, elbow = a.pick(*_SIGNS)
+        place = _near(a, place, 0.12) if a.chance(0.6) else _anywhere(a)
+        other = {"one": {}, "mirrored": {"other": place}, "unlike": {"other": _near(a, a.pick(*_SIGNS)[0], 0.15)}}[arms]
+        body = {"trunk": a.within((-0.2, 0.3), (-0.4, 0.4), (-0.6, 0.6))} if a.chance(0.15) else {}
+        doubts.update(_resemblances(a.at("hand"), place, arms == "mirrored"))
+        doubts.update(_resemblances(a.at("other"), other["other"], False) if arms == "unlike" else ())
+        a.move(
+            a.vary_ratio(0.35, 1.2), a.vary(0, 0.3), hand=place, elbows=(elbow, elbow * bool(other), 0), **other, **body
+        )
+        if a.chance(0.2):
+            swing = _near(a, ZERO, a.vary_ratio(0.1, 0.45))
+            if abs(swing[0]) > 0.6 * math.hypot(*swing[1:]):
+                doubts.update(("wave", "wave_both", "clap", *SWIPES))
+            doubts.update(("push", "punch") if abs(swing[2]) > 0.15 and arms == "one" else ())
+            a.oscillate(a.vary(0.8, 2.6), a.pick(2, 1, 3, 4), **dict.fromkeys(("hand", *other), swing))
+        a.wait(a.pick(0.5, 0, 0, 0.2, 1.5) * a.vary(0.5, 1.5))
+    a.doubt(*doubts)
+
+
+def raised_hand(a: Actor) -> None:
+    """As in a classroom, or to greet without waving. An arm that is held up sways and settles."""
+    hands = a.pick(("hand",), ("hand",), ("hand", "other"))
+    place = a.within((0, 0.7), (0.0, 0.97), (0, 0.6))
+    via = a.pick(None, None, (0.92, 0, 0.15), (0.1, -0.1, 0.9), (0.15, -0.1, 0.4))
+    if via:
+        a.move(a.vary(0.3, 0.7), 0.5, **dict.fromkeys(hands, via))
+    a.move(a.vary(0.35, 1.0), 0.2, elbows=(a.vary(0, 0.6),) * 2 + (0,), **dict.fromkeys(hands, place))
+    for _ in range(a.pick(1, 2, 3)):
+        a.move(a.vary(0.25, 1.4), **dict.fromkeys(hands, _near(a, place, 0.05)))
+    if via and a.chance(0.7):
+        a.move(a.vary(0.35, 0.7), 0.5, **dict.fromkeys(hands, via))
+
+
+def drawing(a: Actor) -> None:
+    """Letters and shapes that share strokes with an X, a tick, a circle or a swipe."""
+    if a.chance(0.15):
+        arc(a, a.vary(0.4, 0.66))
+    elif a.chance(0.85):
+        way = a.pick(1, 1, -1)
+        on_a_screen(a, [[(way * x, y) for x, y in stroke] for stroke in a.pick(*_LETTERS)])
+    else:
+        on_a_screen(a, [[(a.vary(-1, 1), a.vary(-1, 1)) for _ in range(a.pick(4, 5, 6))]])
+        a.doubt("draw_x", "draw_tick", "circle")
+    a.wait(a.vary(0, 0.4))
+
+
+def mime(a: Actor) -> None:
+    """Repeated arm movement: climbing, swimming, flying, beckoning, drumming, rolling, stirring, sawing, cheering."""
+    place, sine, cosine, other = a.pick(
+        ((0.1, 0.3, 0.5), (0, 0.5, 0.05), (0, 0, 0.15), -1),
+        ((0.2, 0.05, 0.3), (0, 0.7, 0), (0, 0, a.pick(0.6, -0.6)), a.pick(-1, -1, 1)),
+        ((0.2, -0.15, 0.55), (0.45, 0, 0), (0, 0.2, 0.42), 1),
+        ((0.9, 0, 0.1), (0, 0.55, 0), (0, 0, 0.1), 1),
+        ((0.9, 0, 0.1), (0, 0.25, 0), (0, 0, 0.25), 1),
+        ((0, -0.1, 0.58), (0, -0.15, 0.22), ZERO, a.pick(0, 0, 0, 1)),
+        ((0.1, -0.3, 0.6), (0, 0.25, 0.05), ZERO, a.pick(-1, 0, 1)),
+        ((-0.2, -0.3, 0.5), (0, 0.18, 0), (0, 0, 0.18), a.pick(-1, 1)),
+        ((0.25, -0.2, 0.3), (0, 0.5, 0), (0, 0, 0.5), 1),
+        ((-0.1, -0.55, 0.55), (0.18, 0, 0), (0, 0, 0.18), 0),
+        ((0.1, -0.65, 0.45), (0, 0.08, 0.35), ZERO, a.pick(0, 1)),
+        ((0.3, 0.55, 0.3), (0, 0.3, 0), (0, 0, 0.1), a.pick(-1, 0, 1)),
+    )
+    size, place = a.vary(0.5, 1.25), _near(a, place, 0.15)
+    swings = {
+        part: tuple((sign * size * x, sign * size * y, sign * size * z) for x, y, z in (sine, cosine))
+        for part, sign in (("hand", 1), ("other", other))
+        if sign
+    }
+    a.move(a.vary(0.4, 0.9), 0.3, elbows=(a.vary(0, 0.6),) * 2 + (0,), **dict.fromkeys(swings, place))
+    hertz = a.vary(0.45, 0.9) / (0.12 + size * math.hypot(*sine)) ** 0.8
+    if other == -1 and a.chance(0.5):  # the legs join in, as on a ladder
+        began = a.now
+        _steps(a, hertz, 3, a.vary(0.3, 1.2))
+        a.now = began
+    a.oscillate(hertz, a.pick(3, 2, 4), **swings)  # type: ignore[arg-type]
+
+
+def hand_over_hand(a: Actor) -> None:
+    """The crawl, or climbing a ladder: each arm goes round the same loop, half a turn after the other."""
+    if ladder := a.chance(0.45):
+        top = a.within((0, 0.25), (0.3, 0.9), (0.35, 0.7))
+        loop = [top, (top[0], top[1] - 0.4, top[2]), a.within((0, 0.25), (-0.6, -0.1), (0.3, 0.55)), (0.15, 0.1, 0.35)]
+    else:
+        over, ahead = a.within((0.2, 0.7), (0.3, 0.9), (-0.1, 0.4)), a.within((-0.2, 0.2), (-0.2, 0.5), (0.8, 1))
+        loop = [
+            over,
+            ahead,
+            a.within((-0.1, 0.2), (-0.9, -0.5), (0.3, 0.6)),
+            a.within((0.2, 0.7), (-0.7, 0), (-0.6, 0)),
+        ]
+    seconds, lift = a.vary(0.2, 0.6), a.vary(0.4, 1.4) * ladder
+    pitch, twist, knee = a.within((0, 0.1 if ladder else 0.6), (0, 0.15 if ladder else 0.6), (1.0, 1.8))
+    for beat in range(a.pick(8, 6, 12)):
+        raised, standing = ("leg", "support") if beat % 4 < 2 else ("support", "leg")
+        legs = {raised: (lift, 0.05, knee * lift), standing: ZERO} if beat % 2 == 0 else {raised: ZERO}
+        trunk = (pitch, 0, twist * math.sin(beat * math.pi / 2))
+        a.move(1.5 * seconds, 0.35, hand=loop[beat % 4], other=loop[(beat + 2) % 4], trunk=trunk, **legs)
+
+
+def pointing(a: Actor) -> None:
+    """Steering a pointer on a screen, without pushing."""
+    reach = a.vary(0.55, 0.95)
+    out, up, _ = a.within((-0.2, 0.4), (-0.35, 0.35), (0, 0))
+    a.move(a.vary(0.5, 1), hand=in_front(out, up, reach))
+    for _ in range(a.pick(4, 3, 6)):
+        across, upwards = a.vary(-0.3, 0.3), a.vary(-0.3, 0.3)
+        out, up = min(max(out + across, -0.4), 0.6), min(max(up + upwards, -0.45), 0.5)
+        a.move(a.vary(0.5, 1.2), a.vary(0, 0.3), hand=in_front(out, up, reach))
+        a.wait(a.pick(0, 0.2, 0.5))
+
+
+def daily(a: Actor) -> None:
+    """Drinking, phoning, handling things, reaching for them, scratching, brushing and talking with the hands."""
+    together = a.chance(0.35)
+    for _ in range(a.pick(2, 3, 4)):
+        parts = ("hand", "other") if together else (a.pick("hand", "hand", "other"),)
+        place, elbow = a.pick(*_DAILY, (a.within((-0.4, 0.9), (-0.85, -0.35), (0.2, 0.85)), 0.2))
+        lean = {"trunk": a.within((-0.1, 0.48), (-0.25, 0.25), (-0.5, 0.5))} if a.chance(0.4) else {}
+        targets = {part: _near(a, place, 0.1) for part in parts}
+        a.move(a.vary_ratio(0.35, 1.4), a.vary(0, 0.3), elbows=(elbow, elbow * together, 0), **targets, **lean)
+        if a.chance(0.3):
+            a.oscillate(a.vary(1, 4), a.pick(2, 4, 6), **{parts[0]: _near(a, ZERO, a.vary_ratio(0.03, 0.12))})
+        a.wait(a.vary_ratio(0.05, 1.5))
+
+
+def _steps(a: Actor, hertz: float, cycles: int, lift: float) -> None:
+    heels = a.vary(0.9, 2.2)
+    for number in range(2 * cycles):
+        up, down = ("leg", "support") if number % 2 else ("support", "leg")
+        a.move(0.5 / hertz, **{up: (lift, 0.05, min(heels * lift, 2)), down: (0.05, 0.05, 0.15)})
+    a.move(0.5 / hertz, leg=ZERO, support=ZERO)
+
+
+def on_the_spot(a: Actor) -> None:
+    """Running or marching, with the knees or the heels coming up."""
+    running, began = a.chance(0.6), a.now
+    hertz, cycles = a.vary(1.2, 2.3) if running else a.vary(0.6, 1.2), a.pick(5, 3, 4) if running else 2
+    pump = a.within((-0.15, 0.05), (0, 0.35), (0.05, 0.4))
+    if running:
+        ready = a.within((0, 0.2), (-0.7, -0.3), (0.25, 0.45))
+        a.move(0.35, 1, hand=ready, other=ready, trunk=(a.vary(0, 0.25), 0, 0))
+        a.oscillate(2 * hertz, 2 * cycles, place=(0, a.vary(0.01, 0.06), 0))
+        a.now = began
+    a.oscillate(hertz, cycles, hand=pump, other=(-pump[0], -pump[1], -pump[2]), trunk=(0, 0.04, 0.15))
+    a.now = began
+    _steps(a, hertz, cycles, a.vary(0.35, 1.3))
+
+
+def leg_lift(a: Actor) -> None:
+    """A knee, a heel, or a slow straight leg."""
+    knee, heel = a.within((0.5, 1.8), (-0.1, 0.5), (1.0, 2.1)), a.within((-0.5, 0.2), (0, 0.2), (0.3, 2.1))
+    aside, ahead = a.within((-0.1, 0.2), (0.3, 0.9), (0, 0.2)), a.within((0.3, 1.1), (0, 0.2), (0, 0.3))
+    goal = a.pick(knee, knee, knee, heel, aside, ahead)
+    seconds = a.vary(0.3, 1.1) if goal in (knee, heel) else a.vary(1.1, 1.9)
+    a.move(seconds, leg=goal, trunk=(a.vary(-0.15, 0.2), -0.3 * goal[1], 0), **balancing(a))
+    a.oscillate(a.vary(0.5, 1.5), a.vary(0.1, 1.6), leg=_near(a, ZERO, 0.12), trunk=(0, a.vary(0, 0.1), 0))
+    a.relax(max(0.7 * seconds, 0.4), "leg", "support")
+
+
+def footwork(a: Actor) -> None:
+    """A step or a lunge in any direction and back, a turn, or a rise onto the toes."""
+    (x, _, z), length, way = a.at("place"), a.vary(0.25, 1), a.pick("ahead", "ahead", "aside", "back", "turn", "toes")
+    if way == "turn":
+        a.move(a.vary(0.7, 1.8), heading=(a.vary(-1.5, 1.5), 0, 0))
+    elif way == "toes":
+        a.move(a.vary(0.3, 0.9), place=(x, 0.07, z))
+    else:
+        a.move(
+            a.vary(0.25, 0.5), 0.4, leg=(a.vary(0.2, 1.0) * (way != "back"), 0.3 * (way == "aside"), a.vary(0.25, 1.2))
+        )
+        bent, straight = (1.3 * length, 0.08, 1.4 * length), (-0.45 * length, 0.05, a.vary(0.1, 1.1) * length)
+        leg, support, place = {
+            "ahead": (bent, straight, (x, 0, z + 0.45 * length)),
+            "back": (straight, bent, (x, 0, z - 0.45 * length)),
+            "aside": ((0.6 * length, 0.45 * length, length), (0.1, 0.6 * length, 0), (x + 0.45 * length, 0, z)),
+        }[way]
+        a.move(
+            a.vary(0.45, 1),
+            leg=leg,
+            support=support,
+            place=place,
+            trunk=(a.vary(0, 0.45) * length, 0, 0),
+            **balancing(a),
+        )
+    a.wait(a.vary(0, 1.2))
+    a.move(a.vary(0.5, 1), leg=ZERO, support=ZERO, place=(x, 0, z))
+
+
+def squat(a: Actor) -> None:
+    """A duck, a squat, a bounce of the knees, or sitting down and getting up."""
+    knee, arms = a.vary(0.5, 2.3), a.pick({}, balancing(a), dict.fromkeys(("hand", "other"), in_front(0, -0.15, 0.95)))
+    if a.chance(0.4):
+        seat, (x, _, z) = (a.vary(1.1, 1.6), 0.15, a.vary(1.2, 1.7)), a.at("place")
+        a.move(a.vary(0.6, 1.1), 0.4, **crouched(1.2, a.vary(0.3, 0.85)))
+        a.move(a.vary(0.6, 1.1), leg=seat, support=seat, trunk=(a.vary(-0.4, 0.15), 0, 0), hand=LAP[0], other=LAP[0])
+        a.wait(a.vary(0.2, 1.5))
+        a.move(a.vary(0.5, 0.9), 0.4, trunk=(a.vary(0.3, 0.85), 0, 0), place=(x, 0, z))
+    else:
+        a.move(a.vary(0.35, 1.3), **crouched(knee, knee * a.vary(0.05, 0.42)), **arms)
+        a.wait(a.pick(0.5, 0, 1.5) * a.vary(0.3, 1.3))
+    a.relax(a.vary(0.4, 1.2))
+
+
+def lounging(a: Actor) -> None:
+    """Sitting down, then leaning over a table, stretching or crossing the legs, or lying down along a sofa."""
+    seat = (a.vary(1.0, 1.6), 0.15, a.vary(1.0, 1.7))
+    a.move(a.vary(0.7, 1.2), 0.3, **crouched(1.2, a.vary(0.3, 0.7)))
+    a.move(a.vary(0.5, 1.0), leg=seat, support=seat, trunk=ZERO, hand=LAP[0], other=LAP[0])
+    a.wait(a.vary(0, 0.6))
+    way = a.pick("over", "over", "legs", "lying", "lying")
+    if way == "over":
+        a.move(a.vary(0.5, 1.5), trunk=a.within((0.3, 1.0), (-0.3, 0.3), (-0.4, 0.4)), hand=TABLE[0], other=TABLE[0])
+    elif way == "legs":
+        a.move(a.vary(0.7, 1.5), leg=a.within((1.0, 1.9), (-0.5, 0.5), (0.1, 1.5)), trunk=(a.vary(-0.7, 0), 0, 0))
+    else:
+        up, roll = a.within((0.6, 1.5), (0.6, 1.4), (0.2, 1.4)), -a.vary(0.6, 1.5)
+        body = {"trunk": (a.vary(-0.6, 0.3), roll, a.vary(-0.8, 0.8)), "hand": _anywhere(a), "other": _anywhere(a)}
+        a.move(a.vary(0.7, 1.8), leg=up, support=(up[0], -up[1], up[2]), **body)
+    a.wait(a.vary(0.3, 2))
+    a.move(a.vary(0.8, 1.5), leg=seat, support=seat, trunk=(0.4, 0, 0))
+
+
+def sway(a: Actor) -> None:
+    """Leaning or twisting to either side, with the arms down, on the hips, overhead or out like wings."""
+    place, elbow = a.pick((HANGING, 0.0), HIP, HIP, *_SIGNS[:3])
+    trunk = a.pick(
+        a.within((-0.1, 0.2), (0.2, 0.75), (-0.2, 0.2)), (0, 0, a.vary(0.4, 1.3)), (a.vary(-0.45, 0.3), 0, 0)
+    )
+    a.move(a.vary(0.5, 1), 0.2, hand=place, other=place, elbows=(elbow, elbow, 0))
+    for number in range(a.pick(1, 2, 4)):
+        a.move(a.vary(0.45, 1.2), trunk=(trunk[0], (-1) ** number * trunk[1], (-1) ** number * trunk[2]))
+        a.wait(a.pick(0.8, 0, 0.2) * a.vary(0.3, 1.5))
+    a.move(a.vary(0.5, 1), 0.3, trunk=ZERO)
+
+
+# Each program is listed as often as it should come up.
+OTHER_ARM_MOVEMENT: tuple[Program, ...] = (
+    *[invented] * 8,
+    *[daily] * 3,
+    *[drawing] * 5,
+    *[mime] * 2,
+    hand_over_hand,
+    pointing,
+    *[raised_hand] * 2,
+    sway,
+)
+OTHER_BODY_MOVEMENT: tuple[Program, ...] = (on_the_spot, leg_lift, footwork, footwork, squat, lounging, hand_over_hand)

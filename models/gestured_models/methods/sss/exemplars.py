@@ -1,0 +1,45 @@
+"""Rejection. An event has to resemble an example of its gesture, and must not resemble a counter-example more.
+
+An exemplar is the encoder's embedding at a few moments of one performance. Its similarity to a movement is the mean,
+over those moments, of the best cosine that the movement has reached.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gestured_drivers.skeleton import Floats
+from gestured_models.kernels.compilation import inner_kernel
+from gestured_models.methods.sss.encoder import HISTORY, STRIDE
+
+MOMENTS = (0.55, 0.7, 0.85, 1.0)  # shares of the way from a performance's start to its action point
+SAME = 0.87  # the similarity from which two performances are taken for the same movement
+GESTURE, COUNTER = range(2)  # the columns of `Exemplars.table`
+_MARGIN = 4  # of the encoder's steps before a movement's start that are looked at too
+
+
+class Exemplars(NamedTuple):
+    embeddings: Floats  # (exemplars, moments, dimensions) unit vectors
+    table: NDArray[np.int64]  # (exemplars, 2)
+    bounds: Floats  # (gestures,) the least similarity of a taught gesture's event
+
+
+@inner_kernel
+def similarity(exemplars: Exemplars, gesture: int, counter: int, history: Floats, age: int, duration: float) -> float:
+    """Of the last `duration` steps to the gesture's nearest example or counter-example; -1 if it has none."""
+    now, nearest = age // STRIDE, -1.0
+    first = max(now - min(int(duration) // STRIDE + _MARGIN, HISTORY - 1), 0)
+    for index in range(len(exemplars.table)):
+        if exemplars.table[index, GESTURE] == gesture and exemplars.table[index, COUNTER] == counter:
+            total = 0.0
+            for moment in range(len(MOMENTS)):
+                wanted, best = exemplars.embeddings[index, moment], np.float32(-1)
+                for step in range(first, now + 1):
+                    seen, cosine = history[step % HISTORY], np.float32(0)
+                    for dimension in range(len(wanted)):
+                        cosine += wanted[dimension] * seen[dimension]
+                    best = max(best, cosine)
+                total += best
+            nearest = max(nearest, total / len(MOMENTS))
+    return nearest

@@ -1,0 +1,106 @@
+"""Chooses the exemplars: the examples that an event has to resemble, how closely, and the counter-examples."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gestured_drivers.recording import Recording
+from gestured_drivers.skeleton import NITE, Floats
+from gestured_models.body.bones import mirrored, poses_of
+from gestured_models.body.resampling import FRAME_RATE, segments
+from gestured_models.evaluation.scoring import span_window
+from gestured_models.methods.sss.encoder import HISTORY, STRIDE
+from gestured_models.methods.sss.exemplars import MOMENTS
+from gestured_models.methods.sss.features import Extractor, extracted
+from gestured_models.methods.sss.parameters import UNBOUNDED, completed, extractor_of
+from gestured_models.methods.sss.training.chains import Chain
+from gestured_models.methods.sss.training.windows import Window
+from gestured_models.model import Arrays, Model
+from gestured_models.recognizer import DEFAULT_SENSITIVITY, Recognizer
+
+_MOST = 32  # examples kept of a gesture
+_COMPARED = 600  # performances of a gesture from which they are chosen
+_STRICTEST = 0.8  # the bound of a gesture whose examples agree
+_OUTLYING, _SLACK = 0.05, 0.0  # the share of examples that may be unlike the rest, and the bound's distance below them
+_EAGER, _ROUNDS = 0.8, 3  # the sensitivity at which counter-examples are looked for, and how many times
+
+
+class Example(NamedTuple):
+    gesture: str
+    fold: int
+    performance: int  # which it shares with its mirror image
+    exemplar: Floats  # (moments, dimensions)
+
+
+def _exemplar(embeddings: Floats, start: float, point: float) -> Floats:
+    start = max(start, point - STRIDE * HISTORY)
+    return embeddings[(start + np.array(MOMENTS) * (point - start)).round().astype(int).clip(0, len(embeddings) - 1)]
+
+
+def examples_in(windows: Sequence[Window], chains: Sequence[Chain], extractor: Extractor) -> Iterator[Example]:
+    for index, window in enumerate(windows):
+        if own := window.performance:
+            for chain, bones in ((own.chain, window.bones), (chains[own.chain].mirror, mirrored(window.bones))):
+                if chain >= 0:
+                    embeddings = extracted(extractor, poses_of(bones[: int(own.point) + 2])).embeddings
+                    yield Example(
+                        chains[chain].gesture, window.fold, index, _exemplar(embeddings, own.start, own.point)
+                    )
+
+
+def _chosen(examples: Sequence[Example]) -> tuple[Floats, float]:
+    """Those of a gesture's examples that stand best for all, and the bound that nearly all would then meet."""
+    examples = examples[:: 1 + len(examples) // _COMPARED]
+    exemplars, performances = np.array([each.exemplar for each in examples]), [each.performance for each in examples]
+    flat = exemplars.reshape(len(examples), -1)
+    similarity, covered, kept = flat @ flat.T / len(MOMENTS), np.full(len(flat), -1.0), []
+    for _ in range(min(_MOST, len(flat))):  # greedy facility location
+        kept.append(int(np.maximum(similarity, covered).sum(axis=1).argmax()))
+        covered = np.maximum(covered, similarity[kept[-1]])
+    to_another = np.where(np.equal.outer(performances, performances), -np.inf, similarity)[kept].max(axis=0)
+    least = np.quantile(to_another, _OUTLYING) if np.isfinite(to_another).all() else np.inf
+    return exemplars[kept], min(_STRICTEST, float(least) - _SLACK)
+
+
+def exemplar_arrays(examples: Sequence[Example], names: Sequence[str], like: Floats) -> Arrays:
+    """`like` is an array of exemplars, for its shape."""
+    own = ([each for each in examples if each.gesture == name] for name in names)
+    chosen = [_chosen(each) if each else (like[:0], UNBOUNDED) for each in own]
+    table = [(gesture, 0) for gesture, (exemplars, _) in enumerate(chosen) for _ in exemplars]
+    return {
+        "exemplars": np.concatenate([exemplars for exemplars, _ in chosen]),
+        "exemplar_table": np.array(table, np.int64).reshape(-1, 2),
+        "bounds": np.array([bound for _, bound in chosen], np.float32),
+    }
+
+
+def _false_events(model: Model, recordings: Sequence[Recording], sensitivity: float) -> Iterator[tuple[int, Floats]]:
+    """The gesture and exemplar of each event in background, or in a performance of other gestures alone."""
+    recognizer, extractor = Recognizer(model, sensitivity), extractor_of(model)
+    for recording in recordings:
+        events, spans = [], [(label.gesture, *span_window(label)) for label in recording.labels or ()]
+        for event in recognizer.fresh().run(recording):
+            during = {name for name, opens, closes in spans if opens <= event.time <= closes}
+            if not spans or (during and event.gesture not in during):
+                events.append(event)
+        for times, poses in segments(recording, NITE) if events else ():
+            embeddings = extracted(extractor, poses).embeddings
+            for event in events:
+                if times[0] <= event.time <= times[-1] + 1 / FRAME_RATE:
+                    start, point = np.searchsorted(times, (event.start, event.time), side="right") - 1
+                    yield model.gestures.index(event.gesture), _exemplar(embeddings, start, point)
+
+
+def with_counter_examples(model: Model, recordings: Sequence[Recording]) -> Model:
+    """One that has been ruled out can make way for another, so it takes a few rounds."""
+    model = completed(model)
+    for sensitivity in (_EAGER, *[DEFAULT_SENSITIVITY] * _ROUNDS):
+        found = list(_false_events(model, recordings, sensitivity))
+        if found:
+            added = {"exemplars": [each for _, each in found], "exemplar_table": [(gesture, 1) for gesture, _ in found]}
+            arrays = {name: np.concatenate([model.arrays[name], rows]) for name, rows in added.items()}
+            model = Model(model.description, {**model.arrays, **arrays})
+        elif sensitivity == DEFAULT_SENSITIVITY:
+            break
+    return model

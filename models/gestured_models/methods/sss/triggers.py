@@ -1,0 +1,101 @@
+"""Decodes the pretrained gestures. The encoder has learnt when each should fire, so a threshold will do."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gestured_drivers.skeleton import Floats
+from gestured_models.kernels.compilation import inner_kernel
+from gestured_models.kernels.linear import Linear, apply
+from gestured_models.methods.sss.encoder import STRIDE
+from gestured_models.stream import NO_GESTURE, SIDES, StepOutput, fire
+
+# The columns of `Triggers.table`. Of the triggers with the same LIMBS, one fires at a time. REST is the number of
+# the encoder's steps for which a score has to be low before its trigger fires again.
+GESTURE, TWO_SIDED, LIMBS, REST = range(4)
+SCORE, RIGHT, PROGRESS, DURATION = range(4)  # the blocks of rows of `Triggers.linear`: three log-odds, and log steps
+_LEFT, _RIGHT, _BOTH = (SIDES.index(side) for side in ("left", "right", "both"))
+_LOW = 0.35  # the share of its threshold below which a score is low
+_EXCLUSIVE = 6  # of the encoder's steps after an event, in which the same limbs make no other gesture
+_SHOWN, _STILL_SHOWN = 0.3, 0.1  # the progress from which it is reported, and down to which it then is
+
+
+class Triggers(NamedTuple):
+    linear: Linear  # from the encoder's state
+    table: NDArray[np.int64]  # (triggers, 4); a gesture of NO_GESTURE has been removed
+    thresholds: Floats  # (triggers,)
+
+
+class TriggerState(NamedTuple):
+    """One body's state."""
+
+    sums: NDArray[np.int32]  # scratch
+    outputs: Floats  # (4 * triggers,) of the linear map
+    scores: Floats  # (triggers,) probabilities
+    progress: Floats
+    waiting: NDArray[np.int64]  # low steps that each still needs before it can fire
+    excluded: NDArray[np.int64]  # steps for which another gesture keeps each from firing
+
+
+def new_trigger_state(triggers: Triggers) -> TriggerState:
+    count = len(triggers.table)
+    scores, progress = np.zeros((2, count), np.float32)
+    waiting, excluded = np.zeros((2, count), np.int64)
+    return TriggerState(
+        np.zeros(4 * count, np.int32), np.zeros(4 * count, np.float32), scores, progress, waiting, excluded
+    )
+
+
+@inner_kernel
+def _probability(log_odds: float) -> float:
+    return 1 / (1 + math.exp(min(-log_odds, 30.0)))
+
+
+@inner_kernel
+def decode_triggers(
+    triggers: Triggers, state: TriggerState, encoded: NDArray[np.int16], age: int, output: StepOutput
+) -> None:
+    """Takes the encoder's state at one of its steps."""
+    table, outputs, count = triggers.table, state.outputs, len(triggers.table)
+    apply(triggers.linear, encoded, state.sums, outputs)
+    for own in range(count):
+        if age == 0:
+            state.waiting[own] = state.excluded[own] = state.progress[own] = 0
+        state.scores[own] = _probability(outputs[SCORE * count + own])
+        state.excluded[own] = max(state.excluded[own] - 1, 0)
+        if state.waiting[own]:
+            low = state.scores[own] < _LOW * triggers.thresholds[own]
+            state.waiting[own] = state.waiting[own] - 1 if low else table[own, REST]
+        progress = _probability(outputs[PROGRESS * count + own])
+        shown = progress > (_STILL_SHOWN if state.progress[own] else _SHOWN) and not state.waiting[own]
+        state.progress[own] = min(progress, 0.99) if shown else 0
+    for own in range(count):
+        if state.scores[own] < triggers.thresholds[own] or state.waiting[own]:
+            continue
+        state.waiting[own], state.progress[own], wins = table[own, REST], 0, not state.excluded[own]
+        for other in range(count):
+            rival = other != own and table[other, LIMBS] == table[own, LIMBS]
+            wins &= not (
+                rival
+                and not state.waiting[other]
+                and state.scores[other] > max(state.scores[own], triggers.thresholds[other])
+            )
+        for other in range(count if wins else 0):
+            if other != own and table[other, LIMBS] == table[own, LIMBS]:
+                state.excluded[other] = _EXCLUSIVE
+        if wins and table[own, GESTURE] != NO_GESTURE:
+            side = _BOTH if table[own, TWO_SIDED] else _RIGHT if outputs[RIGHT * count + own] > 0 else _LEFT
+            duration = STRIDE * math.exp(min(outputs[DURATION * count + own], 5.0))
+            fire(output, table[own, GESTURE], state.scores[own], side, duration)
+
+
+@inner_kernel
+def report(triggers: Triggers, state: TriggerState, output: StepOutput) -> None:
+    """Raises the output's scores and progress to the triggers' own."""
+    for own in range(len(triggers.table)):
+        gesture = triggers.table[own, GESTURE]
+        if gesture != NO_GESTURE:
+            output.scores[gesture] = max(output.scores[gesture], state.scores[own])
+            output.progress[gesture] = max(output.progress[gesture], state.progress[own])

@@ -1,0 +1,1 @@
+"""Pretraining the encoder and the starter gestures' weights. Only this package needs PyTorch."""
