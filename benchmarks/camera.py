@@ -31,7 +31,7 @@ from tests.support import resident_megabytes
 
 UTD_MHAD = {"a1": "swipe_left", "a2": "swipe_right", "a3": "wave", "a4": "clap", "a5": "throw"}
 WEBCAM_CLIPS = {"handclapping": "clap", "handwaving": "wave_both"}
-VISITS = (9, 30, 52, 73, 99, 126)  # seconds at which each visitor in video/people stands at the table; model-labelled
+VISITS = (14, 34, 60, 81, 107, 130)  # seconds at which each visitor in video/people stands at the table; model-labelled
 SECONDS, LOOPED_MINUTES = 20, 10
 
 

@@ -24,6 +24,7 @@ _KEPT_CHOICES = ("LIBFREENECT2_PIPELINE",)
 _BRIDGE = {
     **dict.fromkeys(("ExecReload", "WatchdogSec", "StateDirectory", "CacheDirectory", "Environment")),
     **dict.fromkeys(("SupplementaryGroups", "DeviceAllow")),
+    "KillMode": None,  # so that the child which releases held keys has time to do so
     "Type": "exec",
     "After": "gestured.service",  # and not Requires, since a bridge outlasts a restart of the daemon
     "Restart": "always",

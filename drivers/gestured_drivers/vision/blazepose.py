@@ -70,7 +70,7 @@ class BlazePose:
         self.landmarker = Network(without_output(weights[LANDMARKS], _SILHOUETTE))
 
     def detect(self, image: Image, known: Iterable[Landmarks] = ()) -> list[Detection]:
-        """The surest first. It was trained to find one person and to ignore the rest, so the `known` are painted over."""
+        """The surest first. The network looks for one person and ignores the rest, so the `known` are painted over."""
         rows, columns = image.shape[:2]
         scale = max(rows, columns) / _DETECTOR_SIZE
         corner = complex(columns, rows) / 2 - complex(1, 1) * max(rows, columns) / 2

@@ -38,9 +38,8 @@ class Network:
 
     def feed(self, image: Image, lowest: float) -> None:
         """With its values scaled to lie between `lowest` and 1."""
-        np.multiply(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), np.float32((1 - lowest) / 255), out=self.input()[0])
-        if lowest:
-            self.input()[0] += lowest
+        rgb = cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+        cv2.addWeighted(rgb, (1 - lowest) / 255, rgb, 0, lowest, self.input()[0], cv2.CV_32F)
 
 
 def without_output(weights: bytes, unwanted: int) -> bytes:
