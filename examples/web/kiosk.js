@@ -30,7 +30,7 @@ function showPage(number) {
       return tile;
     }),
   );
-  banner.textContent = `Page ${page + 1} of ${PAGES.length}. Swipe for more, or point and push.`;
+  if (visitor !== null) banner.textContent = `Page ${page + 1} of ${PAGES.length}. Swipe for more, or point and push.`;
 }
 
 function sleep(trouble) {

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from gestured_drivers.files import write_recording
+from gestured_drivers.motion.performer import perform
 from gestured_models.body.measure_names import MEASURES
 from tests.daemon.bridges.rig import ScriptedDaemon
 from tests.support import GESTURED, free_port, require, running
@@ -29,11 +31,12 @@ def test_the_python_subscriber(gestured_replay, take):
         assert [line.split()[3] for line in lines(process, 3)] == ["wave", "kick", "clap"]
 
 
-def test_the_plain_client_needs_nothing_of_gestured(gestured_replay, take):
+def test_the_plain_client_needs_nothing_of_gestured(gestured_replay, tmp_path):
+    write_recording(take := tmp_path / "take.skel", perform(["clap", "lean_left"]))
     barred = "import runpy, sys; sys.modules['gestured'] = None; runpy.run_path(sys.argv.pop(1))"
     with running(sys.executable, "-c", barred, EXAMPLES / "plain_client.py", gestured_replay(take)) as process:
         said = said_before("the daemon has stopped", process)
-    assert re.findall(r"player 1 did (\w+)", said) == ["wave", "kick", "clap"]
+    assert re.findall(r"player 1 (\w+ \w+)", said) == ["did clap", "began lean_left", "ended lean_left"]
 
 
 def test_the_node_client(gestured_replay, take):

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import require, running
+from gestured_drivers.files import write_recording
+from gestured_drivers.motion.performer import perform
+from tests.support import require, running, together
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -25,3 +27,13 @@ def without_a_screen(monkeypatch):
 def test_simon_says_scores_the_gesture_that_it_asks_for(gestured_replay, take):
     with running(sys.executable, EXAMPLES / "game.py", gestured_replay(take)) as process:
         assert [process.stdout.readline().strip() for _ in range(2)] == ["wave: 1 points", "clap: 2 points"]
+
+
+def test_two_players_fight_a_duel(gestured_replay, tmp_path):
+    """The first punch falls short. Leaning brings the later ones within reach."""
+    one = perform(["punch", "lean_right", "lean_right", "punch", "crouch", "crouch"], pause=1)
+    two = perform(["crouch", "lean_left", "lean_left", "crouch", "jump", "punch"], pause=1, seed=1)
+    write_recording(tmp_path / "duel.skel", together(one, two))
+    with running(sys.executable, EXAMPLES / "duel.py", gestured_replay(tmp_path / "duel.skel", speed=2)) as process:
+        said = [process.stdout.readline().strip() for _ in range(4)]
+    assert said == ["Player 1 misses", "Player 1 hits", "Player 2 jumps", "Player 2 hits"]

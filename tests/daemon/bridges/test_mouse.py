@@ -8,10 +8,12 @@ import pytest
 from gestured import read_recording
 from gestured.bridges.pointing import Pointing
 from gestured.events import BodyMeasures, MeasuresEvent
+from gestured_drivers.files import write_recording
 from gestured_models.body.measure_names import MEASURES
 from gestured_models.poses.detector import measures_of
-from tests.daemon.bridges.rig import measured
-from tests.support import refused
+from tests.daemon.bridges.movement import visit
+from tests.daemon.bridges.rig import HEIGHT, WIDTH, measured
+from tests.support import GESTURED, refused, running
 
 
 def hand(x, y, push=0.4, grip=0, side="right"):
@@ -97,6 +99,15 @@ def test_the_first_hand_that_a_player_lifts_keeps_the_cursor():
     places = [cursor and cursor.place for cursor in (step(pointing, 0, bodies) for bodies in scenes)]
     assert places == [None, (0.2, 0.2), (0.2, 0.2), (0.1, 0.1)]
     assert step(Pointing(player=2), 0, [first]) is step(Pointing(hand="left"), 0, [first]) is None
+
+
+def test_replayed_pushes_click_where_they_aimed_on_a_real_desktop(window, gestured_replay, tmp_path):
+    write_recording(tmp_path / "visit.skel", visit("swipe_left", "choose_middle", "choose_right"))
+    with running(*GESTURED, "bridge", "mouse", "--connect", gestured_replay(tmp_path / "visit.skel", speed=4)):
+        seen = window.take(4)
+    assert [each.split()[0] for each in seen] == ["+button", "-button"] * 2
+    places = np.array([each.split()[-1].split(",") for each in seen], float) / (WIDTH, HEIGHT)
+    np.testing.assert_allclose(places, [(0.5, 0.5)] * 2 + [(0.82, 0.5)] * 2, atol=0.06)
 
 
 @pytest.mark.parametrize("ending", ["the hand leaves the room", "SIGKILL"])
