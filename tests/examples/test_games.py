@@ -37,3 +37,11 @@ def test_two_players_fight_a_duel(gestured_replay, tmp_path):
     with running(sys.executable, EXAMPLES / "duel.py", gestured_replay(tmp_path / "duel.skel", speed=2)) as process:
         said = [process.stdout.readline().strip() for _ in range(4)]
     assert said == ["Player 1 misses", "Player 1 hits", "Player 2 jumps", "Player 2 hits"]
+
+
+def test_the_tutorials_game(gestured_replay, tmp_path):
+    write_recording(tmp_path / "take.skel", perform(["lean_right", "jump", "lean_left", "lean_left", "jump"]))
+    endpoint = gestured_replay(tmp_path / "take.skel", speed=2)
+    code = (EXAMPLES.parent / "docs/tutorial.md").read_text("utf-8").partition("```python")[2].partition("```")[0]
+    with running(sys.executable, "-c", code.replace("subscribe()", f"subscribe({endpoint!r})")) as process:
+        assert [process.stdout.readline().strip() for _ in range(2)] == ["Coins: 1", "Coins: 2"]
