@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Self
 
@@ -163,13 +164,27 @@ class Recording:
 
     def between(self, start: float, end: float) -> Self:
         """The frames from `start` to `end` seconds, both included, with times kept and no labels."""
+        if self._times_rise:
+            first, stop = int(self.times.searchsorted(start)), int(self.times.searchsorted(end, "right"))
+            return self.cut(first, max(first, stop))
         inside = np.flatnonzero((self.times >= start) & (self.times <= end))
         return self.cut(int(inside[0]), int(inside[-1]) + 1) if len(inside) else self.cut(0, 0)
 
+    @cached_property
+    def _times_rise(self) -> bool:
+        return bool((np.diff(self.times) >= 0).all())
+
+    @cached_property
+    def _spans(self) -> NDArray[np.int64]:
+        """(2, tracks) the first and last frame of each. A day's recording has thousands of tracks."""
+        spans = [(track.frames[0], track.frames[-1]) if len(track.frames) else (0, -1) for track in self.tracks]
+        return np.array(spans, np.int64).reshape(-1, 2).T
+
     def cut(self, first: int, stop: int) -> Self:
         """The frames with these indices, with times kept and no labels."""
-        tracks = []
-        for track in self.tracks:
+        tracks, (firsts, lasts) = [], self._spans
+        for index in np.flatnonzero((firsts < stop) & (lasts >= first)):
+            track = self.tracks[index]
             rows = slice(*np.searchsorted(track.frames, (first, stop)))
             if rows.stop > rows.start:
                 hands = None if track.hands is None else track.hands[rows]
@@ -186,13 +201,8 @@ class Recording:
         return len(self.times)
 
     def __iter__(self) -> Iterator[Frame]:
-        waiting = sorted((track for track in self.tracks if len(track.frames)), key=lambda track: -track.frames[0])
-        present: list[Track] = []
         for first in range(0, len(self), _BATCH):
-            while waiting and waiting[-1].frames[0] < first + _BATCH:
-                present.append(waiting.pop())
-            present = sorted((track for track in present if track.frames[-1] >= first), key=lambda track: track.body)
-            part = replace(self, tracks=tuple(present)).cut(first, first + _BATCH)
+            part = self.cut(first, first + _BATCH)
             bodies: list[list[Body]] = [[] for _ in range(len(part))]
             for track in part.tracks:
                 rows = track.frames.tolist(), track.positions, track.confidence, track.hand_states.tolist()

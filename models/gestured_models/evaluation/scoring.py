@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from statistics import fmean, median
 from typing import Protocol
 
+import numpy as np
+
 from gestured_drivers.recording import Label
 
 TOLERANCE = 0.333  # seconds around an action point
@@ -115,10 +117,12 @@ class Scores:
             # An event for a label without a point is neither early nor late.
             timed = [each for at, each in enumerate(events) if at not in pairs or labels[pairs[at]].point is not None]
             _count(self.point, pointed, timed, match(pointed, timed, at_point=True))
+        opens, closes = np.array(list(map(span_window, labels))).T
         for index, event in enumerate(events):
             if index not in pairs:
-                during = (label for label in labels if _holds(label, event) and label.gesture != event.gesture)
-                self.confusions.update([(label.gesture, event.gesture) for label in during][:1])
+                during = (labels[at] for at in np.flatnonzero((opens <= event.time) & (event.time <= closes)))
+                others = [each.gesture for each in during if each.gesture != event.gesture and _same_body(each, event)]
+                self.confusions.update((other, event.gesture) for other in others[:1])
             elif (point := labels[pairs[index]].point) is not None:
                 self.delays.append(event.time - point)
 
@@ -170,11 +174,6 @@ class Scores:
     @property
     def false_events_per_hour(self) -> float | None:
         return self.background_events * 3600 / self.background_seconds if self.background_seconds else None
-
-
-def _holds(label: Label, event: Timed) -> bool:
-    opens, closes = span_window(label)
-    return opens <= event.time <= closes and _same_body(label, event)
 
 
 def _count(table: dict[str, Counts], labels: Sequence[Label], events: Sequence[Timed], hits: Iterable[int]) -> None:
