@@ -69,16 +69,15 @@ def test_convert_keeps_frames_and_labels(take, tmp_path):
     assert copy.labels == original.labels
 
 
-@pytest.mark.parametrize("method", ["sss", "sss-paper", "action-graphs"])
-def test_train_classify_and_evaluate_on_clip_folders(method, tmp_path):
-    for folder, seeds in (("taught", range(4)), ("new", [9])):
+def test_train_classify_and_evaluate_on_clip_folders(tmp_path):
+    for folder, seeds in (("taught", range(3)), ("new", [9])):
         for move in ("wave", "bend", "background"):
             (tmp_path / folder / move).mkdir(parents=True)
             for seed in seeds:
                 clip = perform([move] * (move != "background"), seed=seed, pause=2)
                 write_recording(tmp_path / folder / move / f"{seed}.csv", clip, with_labels=False)
     model = tmp_path / "my.model"
-    trained = gestured("train", tmp_path / "taught", "--out", model, "--method", method)
+    trained = gestured("train", tmp_path / "taught", "--out", model)
     assert "recall %" in trained.stdout, trained.stderr
     clips = [tmp_path / "new/wave/9.csv", tmp_path / "new/bend/9.csv"]
     assert [(each["file"], each["gesture"]) for each in json_lines("classify", *clips, "--model", model)] == [

@@ -1,10 +1,12 @@
 """The events in recordings: detect and evaluate, from Python and as commands."""
 
+import tracemalloc
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from gestured import InputError, Label, detect, evaluate, write_recording
+from gestured import InputError, Label, Recording, detect, evaluate, write_recording
 from gestured_drivers.motion.performer import perform
 from tests.support import json_lines, names, together
 
@@ -41,6 +43,21 @@ def test_measures_come_for_each_frame_and_status_never():
     assert [event.time for event in detect("starter", TAKE, topics="measures")] == TAKE.times.tolist()
     with pytest.raises(InputError, match="`topics` has 'status'"):
         detect("starter", TAKE, topics="status")
+
+
+def test_memory_does_not_grow_with_the_number_of_people_who_have_passed(starter):
+    def peak(people):
+        frames, pose = np.arange(people), TAKE.tracks[0].positions[:1]
+        crowd = Recording.of_rows(TAKE.layout, frames / 30, frames, frames, pose.repeat(people, axis=0))
+        tracemalloc.start()
+        evaluate(starter, replace(crowd, labels=()))
+        detect(starter, crowd)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    detect(starter, PAIR)  # so that loading compiled code is not counted
+    assert peak(500) < 2 * peak(50)
 
 
 def test_evaluate_scores_a_pose_that_has_labels_or_is_asked_for(tmp_path):

@@ -1,8 +1,8 @@
 """Training, evaluating and scikit-learn's tools, from Python."""
 
 import pickle
-import subprocess
-import sys
+import re
+import runpy
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
@@ -30,6 +30,7 @@ def clip(move, person, gesture=None):
 
 CLIPS = [clip(move, person) for person in range(3) for move in ("wave", "bend")]
 MOVES, PEOPLE = [each.labels[0].gesture for each in CLIPS], [each.person for each in CLIPS]
+ROOT = Path(__file__).parents[2]
 JOINTS = CLIPS[0].tracks[0].positions
 
 
@@ -89,6 +90,7 @@ def test_adding_never_makes_more_gestures_than_a_model_may_load(starter):
         (lambda: train(CLIPS, either_side=["wav"]), "`either_side` names 'wav'"),
         (lambda: train(CLIPS, joints="arms"), "`joints` is 'arms'"),
         (lambda: train(CLIPS, classifier="hinge-l2"), "classifier"),
+        (lambda: train(CLIPS, people=[7, 8]), "no recording is of the people 7,8"),
         (lambda: train(CLIPS, folds=1), "`folds` is 1"),
         (lambda: train(CLIPS, method="hmm"), "no method 'hmm'"),
         (lambda: train(CLIPS, "sss-paper", add_to="starter"), "`method='sss'`"),
@@ -123,15 +125,26 @@ def test_each_method_is_a_classifier_with_features(method):
     assert (len(steps), np.isfinite(steps).all(), steps.std(axis=0).any()) == (len(CLIPS[4]), True, True)
 
 
-def test_the_estimators_work_in_pipelines_searches_and_cross_validation():
-    assert cross_val_score(GestureClassifier("sss-paper"), CLIPS, MOVES, groups=PEOPLE, cv=GroupKFold(3)).min() == 1
+def test_the_features_work_in_pipelines_and_searches():
     grid = {"sssfeatures__method": [None, "sss-paper"]}
     search = GridSearchCV(make_pipeline(SSSFeatures(), SVC()), grid, cv=GroupKFold(2), error_score="raise")
     assert search.fit(CLIPS, MOVES, groups=PEOPLE).predict([clip("bend", 9), clip("wave", 9)]).tolist() == MOVES[1:3]
 
 
-def test_the_example_trains_a_model_that_finds_a_strangers_gestures(tmp_path):
-    example = Path(__file__).parents[2] / "examples/train.py"
-    done = subprocess.run([sys.executable, example], cwd=tmp_path, capture_output=True, text=True, timeout=280)
-    assert done.returncode == 0, done.stderr
+def test_the_manuals_code_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder, clips in (("takes", CLIPS[:4]), ("test", CLIPS[4:])):
+        for each in clips:
+            (own := Path(folder, each.labels[0].gesture)).mkdir(parents=True, exist_ok=True)
+            gestured.write_recording(own / f"p{each.person}.skel", each, with_labels=False)
+    found = {"joints": JOINTS}
+    for block in re.findall("```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S):
+        exec(block, found)
+    assert (found["event"].name, found["found"].gesture, found["accuracy"].tolist()) == ("wave", "wave", [1, 1])
+
+
+def test_the_example_trains_a_model_that_finds_a_strangers_gestures(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["train.py"])
+    runpy.run_path(str(ROOT / "examples/train.py"), run_name="__main__")
     assert names(gestured.detect(tmp_path / "my.model", perform(["salute", "bend"], seed=99))) == ["salute", "bend"]

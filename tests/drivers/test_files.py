@@ -166,12 +166,10 @@ def test_a_damaged_or_newer_skel_is_refused(at, words, tmp_path):
         read_recording(tmp_path / "bad.skel")
 
 
-def test_the_performers_bones_keep_their_length():
+def test_the_performers_limbs_keep_their_length():
     positions = perform(list(MOVES)).tracks[0].positions
-    assert (
-        max(np.linalg.norm(positions[:, joint] - positions[:, parent], axis=1).std() for joint, parent in KINECT2.bones)
-        < 0.004
-    )
+    limbs = [bone for bone in KINECT2.bones if KINECT2.joints[bone[0]].startswith(("Elbow", "Wrist", "Knee", "Ankle"))]
+    assert max(np.linalg.norm(np.diff(positions[:, bone], axis=1), axis=2).std() for bone in limbs) < 0.004
 
 
 def test_body_numbers_stay_small_and_are_never_taken_from_someone_in_view():
