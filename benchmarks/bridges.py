@@ -173,7 +173,7 @@ def main():
     for through in (osc, websocket):
         for name, event in cases.items():
             through(name, event)
-    websocket("one person's measures to 20 clients", measures, 20)
+    websocket("one person's measures to 20 clients (the relay has one)", measures, 20)
     desktop(measures)
     game_loop(crowd_measures)
 

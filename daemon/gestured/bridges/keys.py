@@ -73,7 +73,6 @@ class _Keyboard:
 def press_keys(source: Source, keymap: KeyMap) -> None:
     """Until a signal. Held keys follow the poses that are held now, so no lost message can leave one down."""
     stop = stop_on_signals()
-    checked: StatusEvent | None = None
     reported: set[str] = set()
     with Desktop() as desktop:
         keyboard = _Keyboard(keymap, desktop)
@@ -82,11 +81,12 @@ def press_keys(source: Source, keymap: KeyMap) -> None:
             log.info("Pressing %s", ", ".join(described))
             timely = Timely(events)
             while not stop.is_set():
-                if event := timely.get(min(max(keyboard.due - time.monotonic(), 0), _WAIT)):
+                event = timely.get(min(max(keyboard.due - time.monotonic(), 0), _WAIT))
+                if event and not timely.behind:
                     keyboard.react(event)
-                keyboard.update(() if timely.behind else events.poses)
-                if events.status and events.status is not checked:
-                    checked, faults = events.status, keymap.faults(events.status)
+                keyboard.update(timely.poses)
+                if isinstance(event, StatusEvent):
+                    faults = keymap.faults(event)
                     for fault in sorted(faults - reported):
                         log.warning("%s", fault)
                     reported = faults

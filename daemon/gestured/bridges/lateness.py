@@ -1,10 +1,10 @@
-"""Dropping the messages that have waited, as after a pause of the bridge or of the network."""
+"""Noticing the messages that have waited, as after a pause of the bridge or of the network."""
 
 import math
 import time
 
 from gestured.client import Subscription
-from gestured.events import Event, StatusEvent
+from gestured.events import Event, HeldPose, StatusEvent
 
 STALE = 1.0  # seconds; a key pressed later than this would do something that the player no longer means
 _CLOCK_WAS_SET = 2.0  # seconds of nothing but late messages; a backlog is read much faster
@@ -21,11 +21,16 @@ class Timely:
 
     @property
     def behind(self) -> bool:
-        """Whether the subscription's poses and measures may be those of the past."""
+        """Whether the last event was late, or none has come since this process was suspended."""
         return self._behind_since is not None
 
+    @property
+    def poses(self) -> list[HeldPose]:
+        """Those that are known to be held now."""
+        return [] if self.behind else self._events.poses
+
     def get(self, timeout: float) -> Event | None:
-        """The next event, or None if there is none in time or it is late. Call it without a break."""
+        """As the subscription's. Call it without a break, since a break is taken for a suspension."""
         event, now = self._events.get(timeout), time.monotonic()
         if now - self._looked > timeout + STALE:  # this process was suspended
             self._behind_since = now
@@ -39,6 +44,6 @@ class Timely:
         self._least_age = age if clock_was_set else min(self._least_age, age)
         if age - self._least_age <= STALE:
             self._behind_since = None
-            return event
-        self._behind_since = self._behind_since or now
-        return None
+        elif self._behind_since is None:
+            self._behind_since = now
+        return event

@@ -32,7 +32,7 @@ def move_mouse(source: Source, pointing: Pointing, area: str | None) -> None:
         timely = Timely(events)
         while not stop.is_set():
             event, cursor = timely.get(_BREAK), None
-            if isinstance(event, MeasuresEvent):
+            if isinstance(event, MeasuresEvent) and not timely.behind:
                 cursor = pointing.step(event)
             else:
                 pointing.forget()

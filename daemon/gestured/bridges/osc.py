@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import msgspec
 
+from gestured.bridges.lateness import Timely
 from gestured.bridges.osc_encoding import Argument, OscMessage, bundle, encoded
 from gestured.client import Source
 from gestured.events import (
@@ -100,7 +101,7 @@ def send_osc(source: Source, topics: list[str], address: str, insecure: bool) ->
     """Until a signal.
 
     A receiver cannot tell that the daemon or the bridge has gone. So poses are sent as changes to what is held,
-    which gives every `began` its `ended` then too.
+    which gives every `began` its `ended` then too. Nor can it tell that a gesture is late, so those are dropped.
     """
     host, port = host_and_port(address)
     if not (is_loopback(host) or insecure):
@@ -116,15 +117,17 @@ def send_osc(source: Source, topics: list[str], address: str, insecure: bool) ->
             with suppress(OSError):  # nobody listens yet, or the network is down for a while
                 sender.sendto(datagram, receiver)
 
-    stop, with_poses = stop_on_signals(), "pose" in {topic.rstrip("/") for topic in topics}
+    stop, kinds = stop_on_signals(), {topic.rstrip("/") for topic in topics}
     held: list[HeldPose] = []
-    with sender, source.subscribe(*topics) as events:
+    with sender, source.subscribe(*kinds, "status") as events:
         log.info("Sending OSC to %s:%d", host, port)
+        timely = Timely(events)
         while not stop.is_set():
-            event = events.get(_WAIT)
-            if with_poses and events.poses != held:
-                send(_pose_changes(held, events.poses))
-                held = events.poses
-            if event and not isinstance(event, PoseEvent):
+            event = timely.get(_WAIT)
+            if "pose" in kinds and timely.poses != held:
+                send(_pose_changes(held, timely.poses))
+                held = timely.poses
+            stale = timely.behind and isinstance(event, GestureEvent)
+            if event and event.type in kinds and not (stale or isinstance(event, PoseEvent)):
                 send(datagrams(event))
         send(_pose_changes(held, []))

@@ -28,12 +28,13 @@ class Relay:
         self._stream, self._mirror = FrameStream(), settings.mirror
         self._backlog: deque[SkeletonEvent] = deque()
         self._dropped = 0
+        self._silence = f"no daemon answers at {settings.sources[0]}" + (", or it refuses the key" * bool(settings.key))
 
     @property
     def status(self) -> DriverStatus:
         theirs, dropped = self._subscription.status, self._dropped + self._subscription.missed
         if theirs is None or not self._subscription.alive:
-            return DriverStatus("waiting", f"no daemon answers at {self._subscription.endpoint}", dropped)
+            return DriverStatus("waiting", self._silence, dropped)
         return DriverStatus("running" if theirs.state == "running" else "waiting", theirs.detail, dropped)
 
     def read(self, timeout: float) -> Frame | None:

@@ -1,5 +1,7 @@
 import random
+import signal
 import socket
+import time
 
 import pytest
 from pythonosc.osc_message_builder import OscMessageBuilder
@@ -50,6 +52,19 @@ def test_poses_players_and_measures_arrive_and_every_pose_ends(receiver, daemon,
     assert receiver.take() == [(f"/measure/{name}", 1, {"x": 0.5, "z": 2.25}.get(name, 0), 1) for name in MEASURES]
     process.terminate()
     assert receiver.take() == [("/pose/crouch", 2, "ended", "", "crouch", 2)]
+
+
+@on_linux
+def test_a_suspended_bridge_sends_no_stale_gesture(receiver, daemon, bridge):
+    process = bridge("osc", "--to", receiver.getsockname()[1])
+    daemon.gesture("kick")
+    assert receiver.take()[0][0] == "/gesture/kick"
+    process.send_signal(signal.SIGSTOP)
+    daemon.gesture("clap")
+    time.sleep(1.5)
+    process.send_signal(signal.SIGCONT)
+    daemon.gesture("wave")
+    assert receiver.take()[0][0] == "/gesture/wave"
 
 
 def test_messages_are_encoded_as_python_osc_encodes_them():
