@@ -4,7 +4,6 @@ import typer
 from typer import Option
 
 from gestured.commands import _options as options
-from gestured.commands.listen import Topics
 
 command = typer.Typer(help="Pass events on as keys, mouse movement, OSC or WebSocket.", rich_markup_mode=None)
 
@@ -60,7 +59,7 @@ def mouse(
 @command.command()
 def osc(
     to: Annotated[str, Option(metavar="[HOST:]PORT", help="Where to send UDP.")] = "127.0.0.1:9000",
-    topic: Topics = None,
+    topic: options.Topics = None,
     insecure: Annotated[bool, Option("--insecure", help="Allow sending beyond this machine.")] = False,
     connect: options.Connect = options.CONNECT,
     key: options.ClientKey = None,

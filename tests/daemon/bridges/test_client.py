@@ -5,10 +5,10 @@ from msgspec import inspect
 
 from gestured import subscribe
 from gestured.bridges.osc import messages
-from gestured.commands.listen import event_line
+from gestured.commands._formatting import event_line
 from gestured.events import KINDS, MESSAGES, Message
 from tests.daemon.bridges.rig import PATIENCE
-from tests.support import until
+from tests.support import GESTURED, running, until
 
 
 def test_poses_and_measures_are_current_whatever_the_topics(daemon):
@@ -98,3 +98,13 @@ def test_a_new_type_of_message_needs_no_code_in_listen_or_osc():
     event = FaceEvent(run="", seq=1, time=2, received=0, expression="glad", smiling=True, eyes=[0.5], player=None)
     assert event_line(event) == "    2.00 s  face  expression=glad smiling=True eyes=[0.5] player=None"
     assert list(messages(event)) == [("/face/glad", ["glad", 1, "[0.5]", 0])]
+
+
+def test_listen_prints_the_poses_that_it_is_asked_for(daemon):
+    with running(*GESTURED, "listen", "--pose", "crouch", "--until-stopped", "--connect", daemon.endpoint) as listen:
+        daemon.await_subscriber("pose/crouch/")
+        daemon.gesture("clap")
+        daemon.pose("lean_left", "began")
+        daemon.pose("crouch", "began", player=2)
+        daemon.status("stopped")
+        assert listen.stdout.read().split()[2:] == ["crouch", "body", "2", "began", "player", "2"]
