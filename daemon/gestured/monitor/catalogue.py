@@ -32,9 +32,10 @@ def catalogue(library: Library) -> dict[str, object]:
         described = [_described(take, name, choices, library.folder) for take in own]
         return {"name": name, "kind": kind, "origin": origin, "takes": described}
 
-    entries = []
-    for name in gestures_of(contents):
-        own = [take for take in takes if not take.is_pose and name in {*take.names, choices.corrections.get(take.path)}]
+    entries, gestures = [], gestures_of(contents)
+    concerned = {take: take.names | choices.corrections.get(take.path, set()) for take in takes}
+    for name in gestures:
+        own = [take for take in takes if not take.is_pose and name in concerned[take]]
         settings = {
             "on": name not in choices.removed,
             "sensitivity": choices.sensitivity.get(name, DEFAULT_SENSITIVITY),
@@ -43,18 +44,17 @@ def catalogue(library: Library) -> dict[str, object]:
     for name in dict.fromkeys([*BUILT_IN, *taught_poses]):
         own = [take for take in takes if take.is_pose and name in take.names]
         entries.append(entry(name, "pose", "taught" if own else "built in", own))
-    listed = {*gestures_of(contents)}
-    if rest := [t for t in takes if not (t.is_pose or listed & {*t.names, choices.corrections.get(t.path)})]:
+    if rest := [take for take in takes if not take.is_pose and concerned[take].isdisjoint(gestures)]:
         entries.append(entry(BACKGROUND, "other", "ignored", rest))
     return {"entries": entries, "undo": library.last_change()}
 
 
 def _described(take: Take, name: str, choices: Choices, folder: Path) -> dict[str, object]:
-    instead_of, names = choices.corrections.get(take.path), ", ".join(sorted(take.names))
-    if instead_of == name:
+    instead_of, names = choices.corrections.get(take.path, set()), ", ".join(sorted(take.names))
+    if name in instead_of:
         text = f"Correction: this is {names if take.labels else 'no gesture'}"
     elif instead_of:
-        text = f"Correction: this is not {instead_of}"
+        text = f"Correction: this is not {' or '.join(sorted(instead_of))}"
     else:
         text = "Example" if take.labels or take.is_pose else "Ordinary movement"
     return {

@@ -33,8 +33,9 @@ class Tutor:
         checked = f"no longer fires {mark.gesture}" if name == BACKGROUND else f"now fires {name}"
 
         def job() -> Report:
-            model = correct(self._memory.marked(mark), name, self._library, status)
-            report = self._report(model, f"Checked: that movement {checked}.")
+            model, repeats = correct(self._memory.marked(mark), name, self._library, status)
+            also = f" The same goes for {repeats} more like it, just before or after."
+            report = self._report(model, f"Checked: that movement {checked}." + also * bool(repeats))
             return report._replace(text="Saved in your library.") if report.warnings else report
 
         self._jobs.start(f"Correcting {mark.gesture}", job)

@@ -1,16 +1,18 @@
 """A library's model, as a function of its contents."""
 
-from collections.abc import Iterable
+import dataclasses
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from gestured.teaching.contents import RECORDINGS, Contents, Take, fingerprint
+from gestured.teaching.contents import Choices, Contents, Take, fingerprint
 from gestured.teaching.journal import write_private
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import read_recording
-from gestured_drivers.recording import Recording
+from gestured_drivers.files.labels import labels_path
+from gestured_drivers.recording import Label, Recording
 from gestured_models.errors import ModelError
 from gestured_models.method import OnProgress, TrainOptions
 from gestured_models.model import MAX_GESTURES, Model
@@ -28,45 +30,68 @@ def made_from(path: Path) -> str | None:
 
 
 def build(contents: Contents, cache: Path, on_progress: OnProgress) -> Model:
-    """`cache` keeps the result of training, so that a change of choices or poses needs none."""
+    """`cache` keeps the result of training, so that only a change of the examples needs any."""
     from gestured_models.methods.sss.parameters import without
-    from gestured_models.recognizer import DEFAULT_SENSITIVITY, thresholds_for
 
-    choices, model = contents.choices(), _trained(contents, cache, on_progress)
+    choices = contents.choices()
+    takes = [take for take in contents.takes() if not take.is_pose and take.labels is not None]
+    ignored = [take for take in takes if not take.labels and take.path in choices.corrections]
+    model = _trained(contents, [take for take in takes if take not in ignored], cache, on_progress)
     if not set(model.gestures) - choices.removed:
         raise InputError("that would leave no gesture switched on: teach or restore another first")
+    model = _corrected(_with_sensitivities(model, choices), contents, ignored)
     model = without(model, choices.removed & set(model.gestures))
-    own = {name: value for name, value in choices.sensitivity.items() if name in model.gestures}
-    thresholds = thresholds_for(model, DEFAULT_SENSITIVITY, own).tolist()
-    gestures = tuple(
-        replace(gesture, threshold=threshold) if gesture.name in own else gesture
-        for gesture, threshold in zip(model.description.gestures, thresholds, strict=True)
-    )
-    description = replace(model.description, gestures=gestures, poses=_poses(contents))
-    built = _stamped(Model(description, model.arrays), fingerprint(contents.files()))
+    built = Model(replace(model.description, poses=_poses(contents)), model.arrays)
     poses_of(built)  # raises now what would stop the daemon
-    return built
+    return _stamped(built, fingerprint(contents.files()))
 
 
-def _trained(contents: Contents, cache: Path, on_progress: OnProgress) -> Model:
+def _trained(contents: Contents, takes: Sequence[Take], cache: Path, on_progress: OnProgress) -> Model:
     starter, taught = load_model(), contents.examples().keys()
     if len(taught | set(starter.gestures)) > MAX_GESTURES:
         raise InputError(f"a model holds {MAX_GESTURES} gestures: remove one that you have taught first")
     # A starter gesture that reports its side goes on doing so when it is given more examples.
     sided = {gesture.name for gesture in starter.description.gestures if gesture.either_side}
     either_side = frozenset((contents.choices().either_side | sided) & taught)
-    files = {name: data for name, data in contents.files().items() if name.startswith(f"{RECORDINGS}/")}
+    read = {name for take in takes for name in (take.path, labels_path(Path(take.path)).as_posix())}
+    files = {name: data for name, data in contents.files().items() if name in read}
     wanted = fingerprint({**files, "either side": "/".join(sorted(either_side)).encode()})
     if made_from(cache) == wanted:
         return load_model(cache)
-    recordings = _read(contents, (take for take in contents.takes() if not take.is_pose and take.labels is not None))
-    if not taught:
+    if not (recordings := _read(contents, takes)):
         return starter
     from gestured_models.training import train
 
     model = _stamped(train(recordings, TrainOptions(either_side=either_side, base=starter), on_progress), wanted)
     write_private(cache, encode_model(model))
     return model
+
+
+def _with_sensitivities(model: Model, choices: Choices) -> Model:
+    from gestured_models.recognizer import DEFAULT_SENSITIVITY, thresholds_for
+
+    own = {name: value for name, value in choices.sensitivity.items() if name in model.gestures}
+    thresholds = thresholds_for(model, DEFAULT_SENSITIVITY, own).tolist()
+    gestures = tuple(
+        replace(gesture, threshold=threshold) if gesture.name in own else gesture
+        for gesture, threshold in zip(model.description.gestures, thresholds, strict=True)
+    )
+    return Model(replace(model.description, gestures=gestures), model.arrays)
+
+
+def _corrected(model: Model, contents: Contents, ignored: Sequence[Take]) -> Model:
+    """Each of these takes is a counter-example to the gestures that it was marked for, and to no others."""
+    if not ignored:
+        return model
+    from gestured_models.methods.sss.training.rejection import with_counter_examples
+
+    corrections, recordings = contents.choices().corrections, []
+    for take in ignored:
+        allowed = set(model.gestures) - corrections[take.path]  # an event is false unless a label names its gesture
+        for recording in _read(contents, [take]):
+            labels = tuple(Label(name, 0, recording.seconds) for name in allowed)
+            recordings.append(dataclasses.replace(recording, labels=labels))
+    return with_counter_examples(model, recordings)
 
 
 def _poses(contents: Contents) -> dict[str, dict[str, tuple[float, float]]]:

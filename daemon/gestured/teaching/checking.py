@@ -53,14 +53,13 @@ def recognizer_like(status: StatusEvent | None, model: Model) -> Recognizer:
     return Recognizer(model, status.sensitivity, own)
 
 
-def collisions(name: str, takes: Sequence[Recording], before: Model, after: Model, library: Contents) -> list[str]:
+def collisions(name: str, takes: Sequence[Recording], old: Recognizer, new: Recognizer, library: Contents) -> list[str]:
     """One for each gesture that the one just taught collides with."""
-    old, new = Recognizer(before), Recognizer(after)
     fired = Counter(other for take in takes for other in fired_in(old, take) | fired_in(new, take))
     found = {
         other: f"{count} of {len(takes)} takes" for other, count in fired.items() if count > _COLLISION * len(takes)
     }
-    for other, examples in _examples(library, [each for each in before.gestures if each not in (name, *found)]):
+    for other, examples in _examples(library, [each for each in old.gestures if each not in (name, *found)]):
         taken = sum(name in fired_in(new, example) - fired_in(old, example) for example in examples)
         if taken > _COLLISION * len(examples):
             found[other] = f"it fires in {taken} of {len(examples)} examples of {other}"

@@ -32,7 +32,7 @@ class Choices(msgspec.Struct):
     either_side: set[str] = set()
     removed: set[str] = set()  # gestures that are switched off
     sensitivity: dict[str, Annotated[float, msgspec.Meta(ge=0, le=1)]] = {}
-    corrections: dict[str, str] = {}  # a take's path: the gesture that had fired in it by mistake
+    corrections: dict[str, set[str]] = {}  # a take's path: the gestures that must not fire in it
 
 
 @dataclass(frozen=True)

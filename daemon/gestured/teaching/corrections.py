@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 from gestured.events import StatusEvent
 from gestured.teaching.checking import recognizer_like
+from gestured.teaching.draft import Draft
 from gestured.teaching.library import Library
 from gestured_drivers.errors import InputError
 from gestured_drivers.files.labels import BACKGROUND
 from gestured_drivers.recording import Label, Recording
+from gestured_models.body.segmentation import performances_in
 from gestured_models.detection import Detection
 from gestured_models.model import Model
 
 # All in seconds.
-_LEAD_IN, _TAIL = 3.0, 1.5  # kept before the movement and after its event
+_LEAD_IN, _TAIL = 3.0, 2.0  # kept before the movement and after its event
 _SAME_EVENT = 0.7  # by which the time of an event may move, between the daemon and a replay or between two models
+_AT_ONCE = 0.3  # within which two events come from one movement
 _FOLLOW_THROUGH = 0.5  # for which a movement goes on after its event
 
 
@@ -27,22 +30,43 @@ class Marked(NamedTuple):
     time: float  # on the clock of the frames
 
 
-def correct(marked: Marked, name: str, library: Library, status: StatusEvent | None) -> Model:
-    """The movement was really `name`, which may be BACKGROUND. Returns the library's new model."""
+class Corrected(NamedTuple):
+    model: Model  # the library's new one
+    repeats: int  # the events of the same gesture, just before or after, that went with it
+
+
+class _Rival(Exception):
+    """Another gesture fires in place of the one that was ruled out. Its name is the argument."""
+
+
+def correct(marked: Marked, name: str, library: Library, status: StatusEvent | None) -> Corrected:
+    """The movement was really `name`, which may be BACKGROUND."""
     if name == marked.gesture:
         raise InputError(f"that is what was recognised: choose another gesture than {name}")
     events = recognizer_like(status, library.model()).run(marked.frames)
     if not (wrong := _find(events, marked.gesture, marked.time)):
         raise InputError(f"the model that runs now gives no {marked.gesture} there, so there is nothing to correct")
-    others = [event for event in events if event is not wrong]
-    take = _take(marked.frames, wrong, others, name)
+    # A movement that is saved under one name gives up every other that it fired at the same moment.
+    own = [wrong] if name == BACKGROUND else [event for event in events if abs(event.time - wrong.time) <= _AT_ONCE]
+    others, ruled_out = [event for event in events if event not in own], {wrong.gesture}
+    after: list[Detection] = []
+
+    def edit(draft: Draft) -> None:
+        at_risk = [event for event in others if name != BACKGROUND or event.gesture in ruled_out]
+        draft.add_examples(name, [_take(marked.frames, wrong, at_risk, name)], instead_of=ruled_out)
 
     def check(model: Model) -> None:
-        if fault := _fault(recognizer_like(status, model).run(marked.frames), wrong, others, name):
-            raise InputError(f"nothing was changed, because {fault}")
+        after[:] = recognizer_like(status, model).run(marked.frames)
+        _check(after, wrong, others, name, ruled_out)
 
     what = f"ignoring a {wrong.gesture}" if name == BACKGROUND else f"saving a {wrong.gesture} as {name}"
-    return library.change(what, lambda draft: draft.add_examples(name, [take], instead_of=wrong.gesture), check).model
+    while True:
+        try:
+            model = library.change(what, edit, check).model
+        except _Rival as rival:
+            ruled_out.update(rival.args)
+        else:
+            return Corrected(model, sum(not _find(after, each.gesture, each.time) for each in others))
 
 
 def _find(events: Sequence[Detection], gesture: str, time: float) -> Detection | None:
@@ -58,18 +82,27 @@ def _take(frames: Recording, wrong: Detection, others: Sequence[Detection], name
     end = max(min([wrong.time + _TAIL, *later]), wrong.time)
     take = frames.between(start, end)
     first = float(take.times[0])
-    label = Label(name, max(wrong.start - first, 0), min(wrong.time + _FOLLOW_THROUGH, end) - first)
+    # What is left of the movement after its label would be learnt as background.
+    ends = [found.end for found in performances_in(frames) if found.start <= wrong.time <= found.end]
+    label = Label(name, max(wrong.start - first, 0), min(max([wrong.time + _FOLLOW_THROUGH, *ends]), end) - first)
     return replace(take, times=take.times - first, labels=() if name == BACKGROUND else (label,))
 
 
-def _fault(events: Sequence[Detection], wrong: Detection, others: Sequence[Detection], name: str) -> str | None:
-    """Why these events are not what the user asked for, or None if they are."""
+def _check(
+    events: Sequence[Detection], wrong: Detection, others: Sequence[Detection], name: str, ruled_out: set[str]
+) -> None:
+    """Raises unless these events are what the user asked for. Repeats of the wrong event may go with it."""
     kept = [_find(events, other.gesture, other.time) for other in others]
-    if None in kept:
-        return f"the {others[kept.index(None)].gesture} beside it would be lost too: it is too like this movement"
-    fired = [event.gesture for event in events if event not in kept and wrong.start <= event.time <= wrong.time + _TAIL]
-    if unwanted := [gesture for gesture in fired if gesture != name]:
-        return f"it would still fire {unwanted[0]}: lower that gesture's sensitivity, or switch it off"
-    if name != BACKGROUND and not fired and not _find(events, name, wrong.time):
-        return f"this one example is not enough to recognise {name}: teach it with a lesson"
-    return None
+    lost = {other.gesture for other, found in zip(others, kept, strict=True) if not found} - {wrong.gesture}
+    fired = {event.gesture for event in events if event not in kept and wrong.start <= event.time <= wrong.time + _TAIL}
+    if name == BACKGROUND and fired - ruled_out:
+        raise _Rival(*fired)
+    if lost:
+        fault = f"the {min(lost)} beside it would be lost too: it is too like this movement"
+    elif fired - {name}:
+        fault = f"it would still fire {min(fired - {name})}: lower that gesture's sensitivity, or switch it off"
+    elif name != BACKGROUND and not fired and not _find(events, name, wrong.time):
+        fault = f"this one example is not enough to recognise {name}: teach it with a lesson"
+    else:
+        return
+    raise InputError(f"nothing was changed, because {fault}")

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -44,15 +44,15 @@ def checked_name(contents: Contents, text: str, *, pose: bool = False) -> str:
 
 class Draft(Contents):
     def add_examples(
-        self, name: str, takes: Iterable[Recording], *, either_side: bool = False, instead_of: str | None = None
+        self, name: str, takes: Iterable[Recording], *, either_side: bool = False, instead_of: Collection[str] = ()
     ) -> None:
-        """`name` is a gesture's, or BACKGROUND. `instead_of` is the gesture that fired in them by mistake."""
+        """`name` is a gesture's, or BACKGROUND. `instead_of` are the gestures that fire in them by mistake."""
         name = name if name == BACKGROUND else checked_name(self, name)
         choices, takes = self.choices(), list(takes)
         paths = self._write(f"{RECORDINGS}/{name}", takes)
         choices.removed -= {name}
         choices.either_side |= {name} if either_side else set()
-        choices.corrections |= dict.fromkeys(paths, instead_of) if instead_of else {}
+        choices.corrections |= {path: set(instead_of) for path in paths if instead_of}
         self.save_choices(choices)
 
     def add_pose(self, name: str, takes: Iterable[Recording]) -> None:
@@ -130,10 +130,14 @@ class Draft(Contents):
         labels_path(self.folder / take.path).unlink(missing_ok=True)
 
     def _forget(self, name: str) -> None:
-        """Drops the choices that went with a gesture's examples."""
+        """Drops the choices and corrections that went with a gesture's examples."""
+        gone, corrections = name not in gestures_of(self), self.choices().corrections
+        for take in self.takes():
+            if gone and not take.labels and corrections.get(take.path) == {name}:
+                self._unlink(take)
         choices = self.choices()
         choices.either_side.discard(name)
-        if name not in gestures_of(self):
+        if gone:
             choices.removed.discard(name)
             choices.sensitivity.pop(name, None)
         self.save_choices(choices)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gestured.client import SILENCE, Source, Subscription
-from gestured.events import Event, SkeletonEvent
+from gestured.events import Event, SkeletonEvent, StatusEvent
 from gestured.service.skeletons import FrameStream
 from gestured.teaching import checking
 from gestured.teaching.draft import checked_name
@@ -19,7 +19,6 @@ from gestured_drivers.skeleton import Frame
 from gestured_models.model import Model
 from gestured_models.poses.definitions import poses_of
 from gestured_models.poses.detector import detect_poses
-from gestured_models.recognizer import Recognizer
 
 _NAP = 0.25  # seconds; the longest wait for a frame, so that silence and cancelling are noticed
 
@@ -44,6 +43,12 @@ class Report(NamedTuple):
     warnings: Sequence[str] = ()
 
 
+class Learnt(NamedTuple):
+    model: Model  # the library's new one
+    collisions: list[str]
+    missed: int  # the takes in which that model does not find what was taught
+
+
 def teach(syllabus: Syllabus, source: Source, library: Library, show: Callable[[Prompt], None]) -> Report:
     """`show` is called several times a second. It, or the library's `on_progress`, may raise to cancel."""
     name = syllabus.checked_name(library)
@@ -51,40 +56,39 @@ def teach(syllabus: Syllabus, source: Source, library: Library, show: Callable[[
     with source.subscribe("skeleton", on_notice=lambda _: None, until_stopped=True) as subscription:
         _lead(lesson, subscription, show)
     if syllabus.pose:
-        model, warnings = learn_held_pose(library, name, lesson.takes)
+        learnt = learn_held_pose(library, name, lesson.takes)
     else:
-        model, warnings = learn_gesture(library, name, lesson.takes, lesson.ordinary, syllabus.either_side)
-    if why_not := checking.why_not_in_use(source, model):
-        return Report(f"Saved {name} in your library.", [why_not, *warnings])
-    return Report(f"Learnt {name}.", warnings)
+        learnt = learn_gesture(library, name, lesson.takes, lesson.ordinary, syllabus.either_side, subscription.status)
+    faults = list(filter(None, [checking.why_not_in_use(source, learnt.model)]))
+    if learnt.missed:
+        faults.append(f"{name} is missed in {learnt.missed} of your {len(lesson.takes)} takes: teach it again")
+    return Report(f"Saved {name} in your library." if faults else f"Learnt {name}.", faults + learnt.collisions)
 
 
-def learn_held_pose(library: Library, name: str, takes: Sequence[Recording]) -> tuple[Model, list[str]]:
-    """The library's new model, and warnings about it."""
+def learn_held_pose(library: Library, name: str, takes: Sequence[Recording]) -> Learnt:
     model = library.change(f"teaching {name}", lambda draft: draft.add_pose(name, takes)).model
     held = [{change.pose for change in detect_poses(take, poses_of(model))} for take in takes]
     twins = sorted(set.intersection(*held) & model.description.poses.keys() - {name})
-    warnings = [f"{name} looks like {twin}, so both will be held at once" for twin in twins]
-    return model, warnings + _misses(name, held)
+    collisions = [f"{name} looks like {twin}, so both will be held at once" for twin in twins]
+    return Learnt(model, collisions, sum(name not in poses for poses in held))
 
 
 def learn_gesture(
-    library: Library, name: str, takes: Sequence[Recording], ordinary: Recording | None, either_side: bool = False
-) -> tuple[Model, list[str]]:
-    """The library's new model, and warnings about it."""
-    before, recordings = library.model(), [*takes, *filter(None, [ordinary])]
+    library: Library,
+    name: str,
+    takes: Sequence[Recording],
+    ordinary: Recording | None = None,
+    either_side: bool = False,
+    status: StatusEvent | None = None,
+) -> Learnt:
+    """`status` is the daemon's, with whose sensitivities the result is checked."""
+    before, recordings = checking.recognizer_like(status, library.model()), [*takes, *filter(None, [ordinary])]
     model = library.change(
         f"teaching {name}", lambda draft: draft.add_examples(name, recordings, either_side=either_side)
     ).model
-    recognizer = Recognizer(model)
-    warnings = checking.collisions(name, takes, before, model, library.contents())
-    return model, warnings + _misses(name, [checking.fired_in(recognizer, take) for take in takes])
-
-
-def _misses(name: str, found: Sequence[set[str]]) -> list[str]:
-    """From what the new model finds in each take."""
-    missed = sum(name not in names for names in found)
-    return [f"{name} is missed in {missed} of your {len(found)} takes: teach it again, to add examples"] * bool(missed)
+    after = checking.recognizer_like(status, model)
+    missed = sum(name not in checking.fired_in(after, take) for take in takes)
+    return Learnt(model, checking.collisions(name, takes, before, after, library.contents()), missed)
 
 
 def _lead(lesson: Lesson, subscription: Subscription[Event], show: Callable[[Prompt], None]) -> None:

@@ -43,6 +43,7 @@ def quick_training(monkeypatch):
         return with_gestures(model, (each for each in model.description.gestures if each.name not in names))
 
     monkeypatch.setattr("gestured_models.training.train", train)
+    monkeypatch.setattr("gestured_models.methods.sss.training.rejection.with_counter_examples", lambda model, _: model)
     monkeypatch.setattr("gestured_models.methods.sss.parameters.without", without)
 
 
@@ -51,8 +52,8 @@ def some_change(rng, library):
     example, background = replace(STILL, labels=(Label(name, 0, 0.1),)), replace(STILL, labels=())
     edits = [
         *[lambda draft: draft.add_examples(name, [example, example, background], either_side=rng.random() < 0.5)] * 3,
-        lambda draft: draft.add_examples(BACKGROUND, [background], instead_of=name),
-        lambda draft: draft.add_examples(name, [example], instead_of="clap"),
+        lambda draft: draft.add_examples(BACKGROUND, [background], instead_of=[name]),
+        lambda draft: draft.add_examples(name, [example], instead_of=["clap"]),
         *[lambda draft: draft.remove(name)] * 2,
         lambda draft: draft.switch(name, on=rng.random() < 0.5),
         lambda draft: draft.set_sensitivity(name, rng.random()),

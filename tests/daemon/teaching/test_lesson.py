@@ -4,6 +4,7 @@ from itertools import groupby
 import numpy as np
 import pytest
 
+from gestured.teaching.pose_lesson import PoseLesson
 from gestured_drivers.motion.performer import perform
 from tests.daemon.teaching.scenes import in_turn, lesson_of
 from tests.support import changed, together
@@ -61,6 +62,13 @@ def test_a_jump_of_20_cm_with_the_arms_down_is_one_take(dip):
     assert prompts[-1].stage == "done"
     assert not any("unlike" in prompt.text for prompt in prompts)
     assert [np.ptp(take.tracks[0].positions[:, 0, 1]) > 0.18 for take in lesson.takes] == [True] * 3
+
+
+@pytest.mark.parametrize(("odd_one", "words"), [("kick", "That was no pose"), ("hands_up", "unlike the others")])
+def test_a_pose_has_to_be_held_and_to_be_the_same_each_time(odd_one, words):
+    lesson, prompts = lesson_of(perform(["t_pose", odd_one, "t_pose", "t_pose"], pause=4), kind=PoseLesson)
+    assert any(words in prompt.text for prompt in prompts)
+    assert (prompts[-1].stage, len(lesson.takes)) == ("done", 3)
 
 
 def test_someone_who_steps_up_nearer_is_watched_and_is_told_so():

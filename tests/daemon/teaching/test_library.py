@@ -12,7 +12,6 @@ from gestured import Recognizer, load_model, paths, read_recording
 from gestured.teaching.library import Library, is_outdated, rebuild_if_outdated
 from gestured_drivers.errors import InputError
 from gestured_drivers.motion.performer import perform
-from gestured_models.model_file import STARTER
 from tests.daemon.teaching.scenes import takes_of
 from tests.support import mirrored, names, on_linux
 
@@ -40,14 +39,13 @@ def test_a_name_means_the_same_however_its_accent_was_typed():
 
 def test_a_library_of_the_first_release_is_rebuilt_whole_and_keeps_its_model_until_then():
     shutil.copytree(RELEASED, paths.library_folder())
-    shutil.copy(STARTER, paths.library_model())
 
     def interrupt(stage, done, total):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         rebuild_if_outdated(interrupt)
-    assert paths.library_model().read_bytes() == STARTER.read_bytes()
+    assert paths.library_model().read_bytes() == (RELEASED / "library.model").read_bytes()
     assert (rebuild_if_outdated(), is_outdated(), rebuild_if_outdated()) == (True, False, False)
     gestures = {each.name: each for each in Library().model().description.gestures}
     assert ("kick" in gestures, gestures["salute"].either_side) == (False, True)

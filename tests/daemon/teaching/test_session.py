@@ -7,12 +7,14 @@ from tests.daemon.teaching.scenes import takes_of
 from tests.support import free_port, gestured, names, refused, until
 
 
-def test_a_running_daemon_learns_a_gesture_beside_the_starter_ones():
-    with Daemon("run", "--driver", "synthetic", "--source", "salute", "--speed", "6") as daemon:
+def test_a_running_daemon_learns_from_the_player_in_the_zone_and_keeps_the_starter_gestures(tmp_path):
+    (tmp_path / "zone.toml").write_text("[players]\nx = [0, 2]\n")
+    people = ("--source", "clap", "--source", "salute")
+    with Daemon("run", "--config", tmp_path / "zone.toml", "--driver", "synthetic", *people, "--speed", "6") as daemon:
         done = gestured("teach", "salute", "--connect", daemon.endpoint)
         assert (done.returncode, "Warning" in done.stderr) == (0, False), done.stderr
         assert "GO  Do it once" in done.stderr
-        assert "Watching body 1" in done.stderr
+        assert ("Watching body 1" in done.stderr, "Watching body 2" in done.stderr) == (False, True)
         events = subscribe(daemon.endpoint)
         assert names(events.get(10) for _ in range(3)) == ["salute"] * 3
         moves = ["wave", "salute", "kick"]
@@ -29,9 +31,18 @@ def test_a_running_daemon_learns_a_gesture_beside_the_starter_ones():
 
 
 def test_a_collision_is_warned_of_and_the_users_own_gesture_wins():
-    model, warnings = learn_gesture(Library(), "hello", takes_of("wave", "hello"), None)
-    assert warnings[0].startswith("hello looks like wave (3 of 3 takes)")
+    model, (warning,), missed = learn_gesture(Library(), "hello", takes_of("wave", "hello"))
+    assert missed == 0
+    assert warning.startswith("hello looks like wave (3 of 3 takes)")
     assert names(Recognizer(model).run(perform(["wave"], seed=7))) == ["hello"]
+
+
+def test_a_pose_is_taught_from_the_command_line():
+    with Daemon("run", "--driver", "synthetic", "--source", "t_pose", "--speed", "6") as daemon:
+        assert gestured("teach", "wings", "--pose", "--connect", daemon.endpoint).stdout.startswith("Learnt wings.")
+        with subscribe(daemon.endpoint, topics="pose", poses=["wings"]) as changes:
+            assert {changes.get(30).state for _ in range(2)} == {"began", "ended"}
+    assert ["wings", "taught", "pose", "3"] in map(str.split, gestured("gestures", "list").stdout.splitlines())
 
 
 def test_teaching_without_a_daemon_says_so():
