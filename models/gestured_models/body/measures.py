@@ -58,20 +58,20 @@ _REACH_RATE = 0.4  # the same for a hand; slow enough to ignore jitter
 
 # The pointer's box, in arm lengths. A bent arm reaches all of it, without crossing the face or rising far.
 _BOX_WIDTH, _BOX_HEIGHT, _BOX_OUT, _BOX_UP = 1.1, 0.8, 0.15, 0.0
-_BOX_LAG = 0.08  # arm lengths by which the shoulders move before the box follows at full speed
+_BOX_SLACK = 0.05  # arm lengths by which the shoulders move before the box follows; at twice that it is at full speed
 _BOX_RATE = 0.3  # a step, which is that full speed
 _LEAST_DEPTH = 0.7  # arm lengths; the reach towards the screen that counts as a full push at the box's corners
 _POINTING, _RESTING = -0.5, -0.65  # the heights from the shoulder at which a hand takes and drops its pointer
 
-# Each value's resting cutoff in Hz, and beta. Most gain 1 Hz for each three margins a second.
-_POINTER_FILTER = (0.1, 4.0)
-_UNFILTERED = (1e30, 0.0)
+# Each value's resting cutoff in Hz, beta and slack. Most gain 1 Hz for each three margins a second.
+_POINTER_FILTER = (0.05, 7.0, 0.02)  # a held hand sways by about a centimetre
+_UNFILTERED = (1e30, 0.0, 0.0)
 _FILTERS = [
     _UNFILTERED
     if unit in (measure_names.FLAG, measure_names.RATE, measure_names.HAND_SPEED)
     else _POINTER_FILTER
     if name.endswith(("pointer_x", "pointer_y"))
-    else (1.0, 0.33 / unit.margin)
+    else (1.0, 0.33 / unit.margin, 0.0)
     for name, unit in UNITS.items()
 ]
 _HAND_OPEN, _HAND_CLOSED, _HAND_LASSO = int(HandState.OPEN), int(HandState.CLOSED), int(HandState.LASSO)
@@ -109,8 +109,9 @@ def measure(state: Measures, age: int, confidence: Floats, left_hand: int, right
     right, spine = _trunk(raw, memory, pose, age)
     _height(raw, memory, pose, age, max(confidence[sources[FOOT, 0]], confidence[sources[FOOT + 1, 0]]) > INFERRED)
     swing = _legs(raw, pose, right, spine)
-    legs_unclear = raw[_CROUCH] > _CROUCHED or raw[_FEET_FORWARD] > SEATED or abs(raw[_TURN]) > _SIDE_ON
-    raw[_STEPS] = cadence(state.cadence, swing, age == 0 or legs_unclear)
+    legs_clear = age > 0 and raw[_CROUCH] < _CROUCHED and raw[_FEET_FORWARD] < SEATED and abs(raw[_TURN]) < _SIDE_ON
+    shoulders = _middle(state.resampler.pose, SHOULDER)[1] / memory[_LEG]
+    raw[_STEPS] = cadence(state.cadence, swing, shoulders, age, legs_clear)
     _arms(raw, memory, pose, right, spine, age)
     _pointers(raw, memory, pose, age)
     for side in range(2):
@@ -255,7 +256,7 @@ def _pointers(raw: Values, memory: Values, pose: Floats, age: int) -> None:
     """The box stays square to the sensor, as the screen does, and ignores the shoulders' small movements."""
     shoulders, arm = _middle(pose, SHOULDER), memory[_ARM]
     x, y = shoulders[0] - memory[_ANCHOR_X], shoulders[1] - memory[_ANCHOR_Y]
-    rate = _BOX_RATE * min((x * x + y * y) / (_BOX_LAG * arm) ** 2, 1.0) if age else 1.0
+    rate = _BOX_RATE * clipped(math.hypot(x, y) / (_BOX_SLACK * arm) - 1, 0.0, 1.0) if age else 1.0
     memory[_ANCHOR_X] += rate * x
     memory[_ANCHOR_Y] += rate * y
     for side in range(2):

@@ -17,14 +17,15 @@ class OneEuro(NamedTuple):
 
     resting_cutoff: NDArray[np.float64]  # Hz
     beta: NDArray[np.float64]  # the Hz that the cutoff gains for each unit a second of speed
+    slack: NDArray[np.float64]  # a value that stays this near the smoothed one counts as resting
     smoothed: NDArray[np.float64]
     speed: NDArray[np.float64]
 
 
-def new_one_euro(settings: list[tuple[float, float]]) -> OneEuro:
-    """From each value's resting cutoff and beta."""
-    resting_cutoff, beta = np.array(settings).T.copy()
-    return OneEuro(resting_cutoff, beta, np.zeros(len(beta)), np.zeros(len(beta)))
+def new_one_euro(settings: list[tuple[float, float, float]]) -> OneEuro:
+    """From each value's resting cutoff, beta and slack."""
+    resting_cutoff, beta, slack = np.array(settings).T.copy()
+    return OneEuro(resting_cutoff, beta, slack, np.zeros(len(beta)), np.zeros(len(beta)))
 
 
 @inner_kernel
@@ -40,5 +41,6 @@ def smooth(state: OneEuro, raw: NDArray[np.float64], afresh: bool) -> None:
             state.smoothed[index], state.speed[index] = raw[index], 0.0
         change = raw[index] - state.smoothed[index]
         state.speed[index] += _weight(_SPEED_CUTOFF) * (change * FRAME_RATE - state.speed[index])
-        cutoff = state.resting_cutoff[index] + state.beta[index] * abs(state.speed[index])
+        speed = max(abs(state.speed[index]) - state.slack[index] * FRAME_RATE, 0.0)
+        cutoff = state.resting_cutoff[index] + state.beta[index] * speed
         state.smoothed[index] += _weight(cutoff) * change

@@ -15,7 +15,8 @@ _MEMORY = 1800.0  # steps of standing over which the estimate is averaged
 _STRAIGHT_LEGS = 0.9  # leg lengths from the hips to the feet, at least
 _STRAIGHT_BODY = math.cos(math.radians(20))  # between the legs and the spine; trackers bend a straight body a little
 _SLOUCH = math.radians(15)  # of the pitch of someone who does not stand straight, this much is their own
-_SLOUCH_WEIGHT = 0.001  # of such a step
+_SLOUCH_WEIGHT = 0.02  # of such a step
+_ENOUGH = 10.0  # the weight of evidence, beyond which only standing counts
 _STEEPEST = math.radians(60)  # beyond this the person is lying down
 
 
@@ -33,7 +34,7 @@ def estimate_tilt(state: NDArray[np.float64], legs: Vector, spine: Vector, leg_l
     standing = on_legs and dot(legs, spine) > _STRAIGHT_BODY * length(legs) * length(spine)
     axis = midway(legs, spine) if standing else legs if on_legs else spine
     pitch = math.atan2(axis[2], axis[1])
-    if abs(pitch) < _STEEPEST:
+    if abs(pitch) < _STEEPEST and (standing or state[1] < _ENOUGH):
         weight = 1.0 if standing else _SLOUCH_WEIGHT
         pitch -= 0.0 if standing else clipped(pitch, -_SLOUCH, _SLOUCH)
         state[1] = clipped(state[1] + weight, 0.0, _MEMORY)

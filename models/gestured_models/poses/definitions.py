@@ -75,9 +75,11 @@ _T = Form(_both({"hand_out": (0.8, inf), "hand_up": (-0.3, 0.42)}), "both", _UPR
 # Someone who crouches balances over their feet, and someone who sits does not. A sensor also lowers the hips of
 # someone who bows, so a shallow crouch needs a bent knee.
 _LOW = {"crouch": (0.25, inf), "feet_forward": (-inf, 0.35)}
-_BENT = (0.0, 145.0)
-_CROUCH = tuple(
-    Form(_LOW, None, sign) for sign in ({"left_knee": _BENT}, {"right_knee": _BENT}, {"crouch": (0.5, inf)})
+_BALANCED = {"feet_forward": (-inf, 0.27)}
+_CROUCH = (
+    *(Form(_LOW, None, {f"{side}_knee": (0.0, 145.0), **_BALANCED}) for side, _ in _SIDES),
+    Form(_LOW, None, {"crouch": (0.5, inf), **_BALANCED}),
+    Form({**_LOW, "crouch": (0.15, inf), **_both({"knee": (0.0, 130.0)})}, None, _BALANCED),
 )
 
 BUILT_IN = {

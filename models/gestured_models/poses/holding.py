@@ -10,12 +10,14 @@ from gestured_drivers.skeleton import Body, Floats, Layout
 from gestured_models.body.measure_names import MEASURES, UNITS
 from gestured_models.body.measures import Measures, Values, measure, new_measures
 from gestured_models.body.resampling import receive, step
+from gestured_models.body.smoothing import OneEuro
 from gestured_models.errors import ModelError
 from gestured_models.kernels.compilation import Box, inner_kernel, is_cached, kernel
 from gestured_models.method import Side
 from gestured_models.poses.definitions import Form, Pose
 
-RELEASE = 0.09  # seconds outside a pose before it ends, so that three frames of bad tracking do not end it
+_FORESIGHT = 0.07  # seconds; the margin is for a value that wavers, and not for one that is on its way out
+RELEASE = 0.06  # seconds outside a pose before it ends, so that two frames of bad tracking do not end it
 _ROUNDING = 0.002  # seconds; times in files are often whole milliseconds
 _MISFIT, _SKIPPED, _MEASURED, _CHANGED = range(
     4
@@ -58,7 +60,7 @@ class _Holds(NamedTuple):
 
 
 @inner_kernel
-def _judge(rules: Rules, holds: _Holds, values: Values, time: float) -> bool:
+def _judge(rules: Rules, holds: _Holds, values: OneEuro, time: float) -> bool:
     held, reached, since = holds
     changed = False
     for slot in range(len(held)):
@@ -66,8 +68,13 @@ def _judge(rules: Rules, holds: _Holds, values: Values, time: float) -> bool:
         for form in range(rules.slots[slot], rules.slots[slot + 1]):
             fits = True
             for row in range(rules.forms[form], rules.forms[form + 1]):
-                value, margin = values[int(rules.ranges[row, 0])], rules.ranges[row, 3] if held[slot] else 0.0
-                fits &= rules.ranges[row, 1] - margin <= value <= rules.ranges[row, 2] + margin
+                index, margin = int(rules.ranges[row, 0]), rules.ranges[row, 3] if held[slot] else 0.0
+                value = values.smoothed[index]
+                ahead = value + _FORESIGHT * values.speed[index]
+                low, high = rules.ranges[row, 1], rules.ranges[row, 2]
+                fits &= low <= value <= high or (
+                    low - margin <= min(value, ahead) and max(value, ahead) <= high + margin
+                )
             inside |= fits
         if inside == held[slot]:
             since[slot] = np.inf
@@ -95,7 +102,7 @@ def _advance_poses(
         measure(measures, step(measures.resampler, index, steps), confidence, left_hand, right_hand)
     if not steps:
         return _SKIPPED
-    return _CHANGED if _judge(rules, holds, measures.filters.smoothed, time) else _MEASURED
+    return _CHANGED if _judge(rules, holds, measures.filters, time) else _MEASURED
 
 
 def is_compiled() -> bool:
