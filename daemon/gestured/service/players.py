@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import count
+from math import inf
 from typing import Literal, NamedTuple
 
 from gestured.config import PlayersConfig
@@ -14,6 +15,7 @@ from gestured_models.poses.detector import GRACE
 _CALLS = ("raise_hand", "hands_up", "t_pose")  # the poses that, like any gesture, ask for a place
 _NEW = 1.0  # seconds for which a new body may prove to be a hidden player, since its first frames are often poor
 _OVERLAP = 0.3  # seconds for which a tracker may show one person under both the old and the new id
+_MOST_GONE = 8  # bystanders who are remembered after they are lost
 _GHOST = 0.3  # seconds; no number is kept for a body that was seen for less
 
 # When someone asks for a place and none is free, a player gives way who is motionless or far behind.
@@ -32,7 +34,7 @@ class PlayerChange(NamedTuple):
 class _Place:
     person: Person
     taken: float  # when
-    recognised: bool = False  # the person is an earlier one who came back
+    earlier: Person | None = None  # whom the person is taken for, having come back
 
 
 class Players:
@@ -46,6 +48,7 @@ class Players:
         self.room = Room(self.zone, watch_for_movement=self._contested)
         self._places: dict[int, _Place] = {}
         self._waiting: list[Person] = []  # in view and in the zone, without a number
+        self._gone: list[Person] = []  # who waited and has just been lost, and so may be the one who comes back
         self._time, self._settled = 0.0, True
         self.numbers: dict[int, int] = {}
         self.changes: list[PlayerChange] = []
@@ -100,24 +103,42 @@ class Players:
         return person.seen == self._time and self.room.people.get(person.id) is person
 
     def _recognise(self) -> None:
-        hidden = {place.person: number for number, place in self._places.items() if not self._in_view(place.person)}
-        if not hidden:
-            return
-        known = {place.person for place in self._places.values() if place.recognised}
-        earliest = min(max(each.seen - _OVERLAP, min(each.first.time + _NEW, each.seen)) for each in hidden)
+        """Gives kept numbers to those who have come back. While a number would be kept, a likelier person can claim it."""
+        since = self._time - self._config.keep
+        gone = [each for each in (*self._gone, *self._waiting) if each.seen > since and not self._in_view(each)]
+        self._gone = gone[-_MOST_GONE:]
+        lost: dict[Person, int] = {}
+        holders = []
+        for number, place in self._places.items():
+            if not self._in_view(place.person):
+                lost[place.person] = number
+            elif place.earlier and place.earlier.seen > since:
+                lost[place.earlier] = number
+                holders.append(place.person)
+        known = {place.person for place in self._places.values() if place.earlier}
+        earliest = min(
+            (max(each.seen - _OVERLAP, min(each.first.time + _NEW, each.seen)) for each in lost), default=inf
+        )
         new = [
             person
             for person in self.room.people.values()
             if self._in_view(person) and person.inside and person not in known
             if person.first.time > max(earliest, self._time - _NEW)
         ]
-        for old, person in matches(list(hidden), new) if new else ():
-            for number in [number for number, place in self._places.items() if place.person is person]:
-                self._leave(number)
-            person.has_moved, person.active, person.acted = old.has_moved, old.active, old.acted
-            self._places[hidden[old]] = _Place(person, self._places[hidden[old]].taken, recognised=True)
-            if self.numbers.get(person.id) != hidden[old]:
-                self.changes.append(PlayerChange(hidden[old], person.id, "returned"))
+        for old, person in matches([*lost, *self._gone], new + holders) if new else ():
+            if old in lost and self._places[lost[old]].person is not person:
+                self._give_back(lost[old], old, person)
+
+    def _give_back(self, number: int, old: Person, person: Person) -> None:
+        for other, place in list(self._places.items()):
+            if place.person is person and place.earlier:
+                self._places[other] = _Place(place.earlier, place.taken)
+            elif place.person is person:
+                self._leave(other)
+        person.carry_on_from(old)
+        self._places[number] = _Place(person, self._places[number].taken, old)
+        if self.numbers.get(person.id) != number:
+            self.changes.append(PlayerChange(number, person.id, "returned"))
 
     def _release(self) -> None:
         for number, place in list(self._places.items()):

@@ -13,7 +13,7 @@ from gestured_models.poses.detector import GRACE
 _ZONE_MARGIN = 0.15  # metres that someone already in the zone may stray beyond it, so its edge does not flicker
 _LEAP, _SPRINT = 0.35, 3.0  # metres, and metres a second; a body that moves further in a frame is someone else
 _GLANCE = 0.2  # seconds between the sightings that are kept
-_SIGHTINGS = 25  # which is five seconds, enough for a steady estimate of a build
+_SIGHTINGS = 50  # which is ten seconds, enough to have seen a build in several poses
 _MOVEMENT = 0.12  # metres; a sensor's jitter on a dummy is a few centimetres
 _MOVING_JOINTS = 2  # a hand takes its wrist or elbow along, and a glitch often does not
 
@@ -30,13 +30,17 @@ class Person:
 
     def __init__(self, layout: Layout, first: Sighting) -> None:
         self.id, self.layout, self.first = first.body.id, layout, first
-        self.seen, self.x, self.z = first.time, first.x, first.z
+        self.seen, self.x, self.z, self.body = first
         self.sightings = deque([first], maxlen=_SIGHTINGS)
         self.inside = False  # the play zone
         self.has_moved = False
         self.active = first.time  # when they last moved, gestured or held a pose
         self.acted = -math.inf  # when they last gestured or held a pose
         self._resting, self._stirred = first.body, False
+
+    def carry_on_from(self, earlier: "Person") -> None:
+        self.has_moved, self.active, self.acted = earlier.has_moved, earlier.active, earlier.acted
+        self.sightings = deque([*earlier.sightings, *self.sightings], maxlen=_SIGHTINGS)
 
     def watch_for_movement(self, time: float, body: Body) -> None:
         """Movement counts when two sightings in a row show it."""
@@ -53,6 +57,7 @@ class Room:
 
     def __init__(self, zone: Zone, *, watch_for_movement: bool) -> None:
         self._zone, self._watch = zone if zone != Zone() else None, watch_for_movement
+        self._time = 0.0  # of the latest frame
         self.people: dict[int, Person] = {}
         self.changes: list[tuple[int, Literal["entered", "left"]]] = []  # for the caller to empty
 
@@ -69,16 +74,18 @@ class Room:
             person = self.people.get(body.id)
             if person is None:
                 self.changes.append((body.id, "entered"))
-            if person is None or not _continues(person, frame, x, z):
+            if person is None or not _continues(person, frame, x, z, self._time):
+                was_inside = person is not None and person.inside
                 person = self.people[body.id] = Person(frame.layout, Sighting(time, x, z, body))
-                changed = True
-            person.seen, person.x, person.z = time, x, z
+                person.inside, changed = was_inside, True
+            person.seen, person.x, person.z, person.body = time, x, z, body
             if time - person.sightings[-1].time >= _GLANCE:
                 person.sightings.append(Sighting(time, x, z, body))
                 if self._watch:
                     person.watch_for_movement(time, body)
             if person.inside != (self._zone is None or _is_inside(person, self._zone)):
                 person.inside, changed = not person.inside, True
+        self._time = time
         return changed or len(self.people) != len(frame.bodies)
 
     def clear(self) -> None:
@@ -95,11 +102,11 @@ def _place(body: Body, root: int) -> tuple[float, float]:
     return x, z
 
 
-def _continues(person: Person, frame: Frame, x: float, z: float) -> bool:
-    """Trackers swap ids when people cross, and that shows as a leap."""
+def _continues(person: Person, frame: Frame, x: float, z: float, previous: float) -> bool:
+    """Trackers exchange ids when people cross. That shows as a leap, or happens while one of them is hidden."""
     elapsed = abs(frame.time - person.seen)
     leapt = math.hypot(x - person.x, z - person.z) > _LEAP + _SPRINT * elapsed
-    return frame.layout is person.layout and not leapt
+    return frame.layout is person.layout and not leapt and (person.seen == previous or len(frame.bodies) == 1)
 
 
 def _is_inside(person: Person, zone: Zone) -> bool:

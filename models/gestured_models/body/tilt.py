@@ -14,6 +14,7 @@ from gestured_models.kernels.compilation import inner_kernel
 _MEMORY = 1800.0  # steps of standing over which the estimate is averaged
 _STRAIGHT_LEGS = 0.9  # leg lengths from the hips to the feet, at least
 _STRAIGHT_BODY = math.cos(math.radians(20))  # between the legs and the spine; trackers bend a straight body a little
+_SIDEWAYS = math.sin(math.radians(8))  # the most by which the spine of someone who stands leans across the view
 _SLOUCH = math.radians(15)  # of the pitch of someone who does not stand straight, this much is their own
 _SLOUCH_WEIGHT = 0.02  # of such a step
 _ENOUGH = 10.0  # the weight of evidence, beyond which only standing counts
@@ -31,7 +32,8 @@ def estimate_tilt(state: NDArray[np.float64], legs: Vector, spine: Vector, leg_l
     if afresh:
         state[0] = state[1] = 0.0
     on_legs = length(legs) > _STRAIGHT_LEGS * leg_length
-    standing = on_legs and dot(legs, spine) > _STRAIGHT_BODY * length(legs) * length(spine)
+    straight = dot(legs, spine) > _STRAIGHT_BODY * length(legs) * length(spine)
+    standing = on_legs and straight and abs(spine[0]) < _SIDEWAYS * length(spine)
     axis = midway(legs, spine) if standing else legs if on_legs else spine
     pitch = math.atan2(axis[2], axis[1])
     if abs(pitch) < _STEEPEST and (standing or state[1] < _ENOUGH):

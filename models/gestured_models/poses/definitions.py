@@ -20,19 +20,18 @@ MAX_POSES = 250
 
 
 class Form(NamedTuple):
-    """One way to be in a pose: every measure lies in its range. Those of `to_begin` need not stay there."""
+    """One way to be in a pose: every measure has lain in its range for `hold` seconds.
+
+    Those of `to_begin` need not stay there afterwards.
+    """
 
     ranges: Ranges
     side: Side | None = None
     to_begin: Ranges = MappingProxyType({})
-
-
-class Pose(NamedTuple):
-    """It begins when any of its forms has lasted for `hold` seconds. Each side begins and ends by itself."""
-
-    forms: tuple[Form, ...]
     hold: float = DEFAULT_HOLD
 
+
+Pose: TypeAlias = tuple[Form, ...]  # any of them will do, and each side begins and ends by itself
 
 _SIDES: tuple[tuple[Side, Side], ...] = (("left", "right"), ("right", "left"))
 
@@ -41,9 +40,9 @@ def _on(this: Side, other: Side, ranges: Ranges) -> Ranges:
     return {name.replace("this", this).replace("other", other): span for name, span in ranges.items()}
 
 
-def _either_side(ranges: Ranges, to_begin: Ranges) -> tuple[Form, ...]:
+def _either_side(ranges: Ranges, to_begin: Ranges, hold: float = DEFAULT_HOLD) -> Pose:
     """From ranges of `this_` side and of the `other_`."""
-    return tuple(Form(_on(*sides, ranges), sides[0], _on(*sides, to_begin)) for sides in _SIDES)
+    return tuple(Form(_on(*sides, ranges), sides[0], _on(*sides, to_begin), hold) for sides in _SIDES)
 
 
 def _this(ranges: Ranges) -> Ranges:
@@ -58,6 +57,9 @@ def _both(ranges: Ranges) -> Ranges:
 _FACING = {"turn": (-50.0, 50.0), "bow": (-40.0, 40.0)}
 _UPRIGHT = {**_FACING, "lean": (-25.0, 25.0)}
 
+_TRUNK = 0.15  # seconds of hold; a trunk does not flick through a pose as a limb does
+_BRIEF = 0.1  # where the measures themselves have taken time to show it
+
 _OTHER_DOWN = {"other_hand_up": (-inf, -0.1)}
 _ABOVE_THE_HEAD = _either_side(
     {"this_hand_up": (0.65, inf), **_OTHER_DOWN}, {"this_hand_to_head": (0.45, inf), **_UPRIGHT}
@@ -65,10 +67,10 @@ _ABOVE_THE_HEAD = _either_side(
 # As for an oath. A phone or a cup passes here on its way to the head, and a hand that points is further forward.
 _BESIDE = {"hand_up": (0.1, inf), "hand_out": (0.2, 0.7), "hand_forward": (-inf, 0.55)}
 _STAYING = {"hand_to_head": (0.55, inf), "hand_speed": (0.0, 0.6)}
-_BESIDE_THE_HEAD = _either_side({**_this(_BESIDE), **_OTHER_DOWN}, {**_this(_STAYING), **_UPRIGHT})
+_BESIDE_THE_HEAD = _either_side({**_this(_BESIDE), **_OTHER_DOWN}, {**_this(_STAYING), **_UPRIGHT}, _BRIEF)
 _HANDS_UP = (
     Form(_both({"hand_up": (0.45, inf)}), "both", {**_both({"hand_to_head": (0.55, inf)}), **_UPRIGHT}),
-    Form(_both({**_BESIDE, "hand_up": (0.25, inf)}), "both", {**_both(_STAYING), **_UPRIGHT}),
+    Form(_both({**_BESIDE, "hand_up": (0.25, inf)}), "both", {**_both(_STAYING), **_UPRIGHT}, _BRIEF),
 )
 _T = Form(_both({"hand_out": (0.8, inf), "hand_up": (-0.3, 0.42)}), "both", _UPRIGHT)
 
@@ -77,21 +79,21 @@ _T = Form(_both({"hand_out": (0.8, inf), "hand_up": (-0.3, 0.42)}), "both", _UPR
 _LOW = {"crouch": (0.25, inf), "feet_forward": (-inf, 0.35)}
 _BALANCED = {"feet_forward": (-inf, 0.27)}
 _CROUCH = (
-    *(Form(_LOW, None, {f"{side}_knee": (0.0, 145.0), **_BALANCED}) for side, _ in _SIDES),
-    Form(_LOW, None, {"crouch": (0.5, inf), **_BALANCED}),
-    Form({**_LOW, "crouch": (0.15, inf), **_both({"knee": (0.0, 130.0)})}, None, _BALANCED),
+    *(Form(_LOW, None, {f"{side}_knee": (0.0, 145.0), **_BALANCED}, _TRUNK) for side, _ in _SIDES),
+    Form(_LOW, None, {"crouch": (0.5, inf), **_BALANCED}, _TRUNK),
+    Form({**_LOW, "crouch": (0.15, inf), **_both({"knee": (0.0, 130.0)})}, None, _BALANCED, _TRUNK),
 )
 
-BUILT_IN = {
-    "raise_hand": Pose(_ABOVE_THE_HEAD + _BESIDE_THE_HEAD),
-    "hands_up": Pose(_HANDS_UP),
-    "t_pose": Pose((_T,)),
-    "lean_left": Pose((Form({"lean": (-inf, -10.0)}, None, _FACING),), 0.15),
-    "lean_right": Pose((Form({"lean": (10.0, inf)}, None, _FACING),), 0.15),
-    "crouch": Pose(_CROUCH, 0.15),
-    # People walk at up to two steps a second, and jog at more. The rhythm has lasted already when it is measured.
-    "running": Pose((Form({"steps_per_second": (2.2, inf)}, None, {"speed": (0.0, 0.3), **_UPRIGHT}),), 0.15),
-    "grip": Pose(_either_side({"this_grip": (0.5, inf)}, {}), 0.1),
+BUILT_IN: dict[str, Pose] = {
+    "raise_hand": _ABOVE_THE_HEAD + _BESIDE_THE_HEAD,
+    "hands_up": _HANDS_UP,
+    "t_pose": (_T,),
+    "lean_left": (Form({"lean": (-inf, -10.0)}, None, _FACING, _TRUNK),),
+    "lean_right": (Form({"lean": (10.0, inf)}, None, _FACING, _TRUNK),),
+    "crouch": _CROUCH,
+    # People walk at up to two steps a second, and jog at more.
+    "running": (Form({"steps_per_second": (2.2, inf)}, None, {"speed": (0.0, 0.3), **_UPRIGHT}, _BRIEF),),
+    "grip": _either_side({"this_grip": (0.5, inf)}, {}, _BRIEF),
 }
 
 
@@ -110,7 +112,7 @@ def pose_from(name: str, ranges: Ranges, hold: float = DEFAULT_HOLD) -> Pose:
             raise ModelError(f"the pose {name} uses {measure!r}, which is no measure: {fix}")
         if not low <= high:
             raise ModelError(f"the pose {name} has {measure} = [{low:g}, {high:g}]: give the smaller bound first")
-    return Pose((Form(ranges),), hold)
+    return (Form(ranges, hold=hold),)
 
 
 def poses_of(model: Model, own: Mapping[str, Pose] | None = None) -> dict[str, Pose]:

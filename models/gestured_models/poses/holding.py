@@ -10,7 +10,6 @@ from gestured_drivers.skeleton import Body, Floats, Layout
 from gestured_models.body.measure_names import MEASURES, UNITS
 from gestured_models.body.measures import Measures, Values, measure, new_measures
 from gestured_models.body.resampling import receive, step
-from gestured_models.body.smoothing import OneEuro
 from gestured_models.errors import ModelError
 from gestured_models.kernels.compilation import Box, inner_kernel, is_cached, kernel
 from gestured_models.method import Side
@@ -30,7 +29,7 @@ class Rules(NamedTuple):
     ranges: Values  # (ranges, 4) the measure's index, its low and high bound, and its margin
     forms: NDArray[np.int64]  # (forms + 1,) where each form's ranges start
     slots: NDArray[np.int64]  # (slots + 1,) where each slot's forms start
-    hold: Values  # (slots,) seconds
+    hold: Values  # (forms,) seconds
 
 
 def _rows(form: Form) -> list[tuple[int, float, float, float]]:
@@ -40,14 +39,14 @@ def _rows(form: Form) -> list[tuple[int, float, float, float]]:
 
 def rules_of(poses: Mapping[str, Pose]) -> tuple[Rules, list[tuple[str, Side | None]]]:
     """The tables, and the pose and side of each slot."""
-    names = list(dict.fromkeys((name, form.side) for name, pose in poses.items() for form in pose.forms))
-    slots = [[_rows(form) for form in poses[name].forms if form.side == side] for name, side in names]
+    names = list(dict.fromkeys((name, form.side) for name, pose in poses.items() for form in pose))
+    slots = [[form for form in poses[name] if form.side == side] for name, side in names]
     forms = [form for slot in slots for form in slot]
     return Rules(
-        np.array([row for form in forms for row in form], np.float64).reshape(-1, 4),
-        np.cumsum([0, *map(len, forms)], dtype=np.int64),
+        np.array([row for form in forms for row in _rows(form)], np.float64).reshape(-1, 4),
+        np.cumsum([0, *(len(_rows(form)) for form in forms)], dtype=np.int64),
         np.cumsum([0, *map(len, slots)], dtype=np.int64),
-        np.array([poses[name].hold for name, _ in names], np.float64),
+        np.array([form.hold for form in forms], np.float64),
     ), names
 
 
@@ -60,27 +59,26 @@ class _Holds(NamedTuple):
 
 
 @inner_kernel
-def _judge(rules: Rules, holds: _Holds, values: OneEuro, time: float) -> bool:
-    held, reached, since = holds
-    changed = False
+def _judge(rules: Rules, holds: _Holds, measures: Measures, time: float) -> bool:
+    (held, reached, since), changed = holds, False
     for slot in range(len(held)):
-        inside = False
+        hold = np.inf  # the shortest, of the forms that fit
         for form in range(rules.slots[slot], rules.slots[slot + 1]):
             fits = True
             for row in range(rules.forms[form], rules.forms[form + 1]):
-                index, margin = int(rules.ranges[row, 0]), rules.ranges[row, 3] if held[slot] else 0.0
-                value = values.smoothed[index]
-                ahead = value + _FORESIGHT * values.speed[index]
-                low, high = rules.ranges[row, 1], rules.ranges[row, 2]
-                fits &= low <= value <= high or (
-                    low - margin <= min(value, ahead) and max(value, ahead) <= high + margin
-                )
-            inside |= fits
+                index, low, high = int(rules.ranges[row, 0]), rules.ranges[row, 1], rules.ranges[row, 2]
+                value, margin = measures.filters.smoothed[index], rules.ranges[row, 3]
+                ahead = value + _FORESIGHT * measures.filters.speed[index]
+                wavers = low - margin <= min(value, ahead) and max(value, ahead) <= high + margin
+                back = low <= measures.raw[index] <= high  # the filter takes longer to recover from a glitch
+                fits &= (low <= value <= high) | (held[slot] & (wavers | back))
+            hold = min(hold, rules.hold[form]) if fits else hold
+        inside = hold < np.inf
         if inside == held[slot]:
             since[slot] = np.inf
             continue
         since[slot] = min(since[slot], time)
-        if time - since[slot] + _ROUNDING >= (rules.hold[slot] if inside else RELEASE):
+        if time - since[slot] + _ROUNDING >= (hold if inside else RELEASE):
             held[slot], reached[slot], since[slot], changed = inside, since[slot], np.inf, True
     return changed
 
@@ -102,7 +100,7 @@ def _advance_poses(
         measure(measures, step(measures.resampler, index, steps), confidence, left_hand, right_hand)
     if not steps:
         return _SKIPPED
-    return _CHANGED if _judge(rules, holds, measures.filters, time) else _MEASURED
+    return _CHANGED if _judge(rules, holds, measures, time) else _MEASURED
 
 
 def is_compiled() -> bool:
@@ -113,7 +111,7 @@ class PoseStream:
     """One body's measures and poses. `values` is (measures,), in the order of MEASURES, and is updated in place."""
 
     def __init__(self, rules: Rules, sensor: Layout) -> None:
-        measures, slots = new_measures(sensor), len(rules.hold)
+        measures, slots = new_measures(sensor), len(rules.slots) - 1
         self._holds = _Holds(np.zeros(slots, np.bool_), np.zeros(slots), np.full(slots, np.inf))
         self._box = _boxed((measures, rules, self._holds, len(sensor.joints)))
         self.layout, self.values = sensor, measures.filters.smoothed
