@@ -54,7 +54,7 @@ _STANDING_SPEED = 0.002  # leg lengths a step at most, so that neither a jump no
 _SLOPE = 0.5  # but for each metre walked it may move this much more, since a sensor is never quite level
 _SETTLING_RATE = 1 / 900  # a step, at which it sinks when no legs show whether the person stands or has sat down
 _PLACE_RATE = 0.12  # a step, at which the recent place follows the body; slow enough to ignore the sway of a stride
-_REACH_RATE = 0.4  # the same for a hand; slow enough to ignore jitter
+_REACH_RATE = 0.33  # the same for a hand; slow enough to ignore jitter
 
 # The pointer's box, in arm lengths. A bent arm reaches all of it, without crossing the face or rising far.
 _BOX_WIDTH, _BOX_HEIGHT, _BOX_OUT, _BOX_UP = 1.1, 0.8, 0.15, 0.0

@@ -66,7 +66,7 @@ _ABOVE_THE_HEAD = _either_side(
 )
 # As for an oath. A phone or a cup passes here on its way to the head, and a hand that points is further forward.
 _BESIDE = {"hand_up": (0.1, inf), "hand_out": (0.2, 0.7), "hand_forward": (-inf, 0.55)}
-_STAYING = {"hand_to_head": (0.55, inf), "hand_speed": (0.0, 0.6)}
+_STAYING = {"hand_to_head": (0.55, inf), "hand_speed": (0.0, 0.7)}
 _BESIDE_THE_HEAD = _either_side({**_this(_BESIDE), **_OTHER_DOWN}, {**_this(_STAYING), **_UPRIGHT}, _BRIEF)
 _HANDS_UP = (
     Form(_both({"hand_up": (0.45, inf)}), "both", {**_both({"hand_to_head": (0.55, inf)}), **_UPRIGHT}),
@@ -92,7 +92,7 @@ BUILT_IN: dict[str, Pose] = {
     "lean_right": (Form({"lean": (10.0, inf)}, None, _FACING, _TRUNK),),
     "crouch": _CROUCH,
     # People walk at up to two steps a second, and jog at more.
-    "running": (Form({"steps_per_second": (2.2, inf)}, None, {"speed": (0.0, 0.3), **_UPRIGHT}, _BRIEF),),
+    "running": (Form({"steps_per_second": (2.2, inf)}, None, {"speed": (0.0, 0.3), **_UPRIGHT}),),
     "grip": _either_side({"this_grip": (0.5, inf)}, {}, _BRIEF),
 }
 

@@ -1,0 +1,69 @@
+"""What a configuration may name, and what a game's own tests get."""
+
+import pytest
+
+from gestured import paths, save_model, subscribe
+from gestured.config import load_config
+from gestured.service.loading import load
+from gestured.testing import replay
+from gestured_drivers.errors import InputError
+from gestured_models.methods.sss.parameters import without
+from tests.support import names
+
+
+@pytest.fixture
+def configured(own_home):
+    def loaded(text):
+        (own_home / "gestured.toml").write_text(text)
+        return load(load_config())
+
+    return loaded
+
+
+@pytest.fixture
+def without_kick(starter):
+    paths.library_folder().mkdir()
+    save_model(without(starter, {"kick"}), paths.library_model())
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("[gestures]\nwav = 0.7", "did you mean wave"),
+        ("[players]\nengage = 'raise_hands'", "did you mean raise_hand"),
+        ("[players]\nengage = 'sweep'", "swipe_left and swipe_right have replaced it"),
+        ("[players]\ncount = 0", "players.count is wrong"),
+        ("[poses.tilt]\nleen = [10, 90]", "did you mean lean"),
+        ("[poses.tilt]\nlean = [90, 10]", "smaller bound first"),
+        ("[poses.tilt]\nlean = [nan, 10]", "smaller bound first"),
+        ("[poses.tilt]\nlean = 10", "give a measure and its range"),
+        ("[poses.tilt]\nhold = 1", "has no ranges"),
+        ("[poses.'a/b']\nlean = [10, 90]", "cannot name a pose"),
+    ],
+)
+def test_a_mistake_is_named_with_its_fix(text, words, configured):
+    with pytest.raises(InputError, match=words):
+        configured(text)
+
+
+def test_the_sensitivity_of_a_removed_gesture_does_not_stop_the_start(without_kick, configured, caplog):
+    assert configured("[gestures]\nkick = 0.7\nwave2 = 0.7\nclap = 0.6").sensitivities == {"clap": 0.6}
+    assert ["'kick'" in caplog.text, "'wave2'" in caplog.text] == [True, True]
+
+
+def test_a_configuration_that_names_sweep_starts_and_is_told_what_replaced_it(configured, caplog):
+    assert configured("[gestures]\nsweep = 0.7").sensitivities == {}
+    assert "swipe_left and swipe_right" in caplog.text
+
+
+def test_a_games_replay_ignores_the_developers_library_and_configuration(without_kick, own_home, take):
+    (own_home / "gestured.toml").write_text("[players]\nx = [5, 6]")
+    with replay(take, sensitivity={"clap": 0.55}) as daemon:
+        events = subscribe(daemon.endpoint, until_stopped=True)
+        assert names(events) == ["wave", "kick", "clap"]
+    assert events.status.sensitivities == {"clap": 0.55}
+
+
+def test_a_replay_that_cannot_start_says_why(take):
+    with pytest.raises(ChildProcessError, match="sensitivity is wrong"):
+        replay(take, sensitivity=7)
