@@ -50,8 +50,10 @@ _SQUAT = 0.6  # leg lengths that the hips drop until the thighs are level with t
 _CROUCHED, SEATED = 0.4, 0.35  # the crouch, and the feet_forward, beyond which a sensor's legs are mostly noise
 _SIDE_ON = 55.0  # degrees of turn beyond which one leg hides the other
 _STANDING_RATE = 0.15  # a step, at which the standing height follows the hips of someone who stands
-_STANDING_SPEED = 0.002  # leg lengths a step at most, so that neither a jump nor the start of a squat moves it
+_STANDING_SPEED = 0.002  # leg lengths a step at most, so that a jump does not move it
 _SLOPE = 0.5  # but for each metre walked it may move this much more, since a sensor is never quite level
+_STRAIGHT_KNEE = 160.0  # degrees; whoever stands or walks has one
+_SINKING_SPEED = 0.0003  # leg lengths a step at most without one, so that a slow squat does not move it either
 _SETTLING_RATE = 1 / 900  # a step, at which it sinks when no legs show whether the person stands or has sat down
 _PLACE_RATE = 0.12  # a step, at which the recent place follows the body; slow enough to ignore the sway of a stride
 _REACH_RATE = 0.33  # the same for a hand; slow enough to ignore jitter
@@ -226,7 +228,8 @@ def _height(raw: Values, memory: Values, pose: Floats, age: int, feet_seen: bool
     error = hips + sunk * leg - memory[_STANDING]
     rate = _STANDING_RATE if sunk == 0 and (feet_seen or error > 0) else _SETTLING_RATE
     most = _STANDING_SPEED * leg + _SLOPE * raw[_SPEED] / FRAME_RATE
-    memory[_STANDING] += clipped(rate * error, -most, most) if age else error
+    may_sink = max(raw[_KNEE], raw[_KNEE + 1]) > _STRAIGHT_KNEE
+    memory[_STANDING] += clipped(rate * error, -most if may_sink else -_SINKING_SPEED * leg, most) if age else error
     raw[_RISE] = (hips - memory[_STANDING]) / leg
     raw[_CROUCH] = clipped(-raw[_RISE] / _SQUAT, 0.0, 1.0)
 

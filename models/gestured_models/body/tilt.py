@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from gestured_models.body.vectors import Vector, clipped, dot, length, midway
+from gestured_models.body.vectors import Vector, clipped, dot, length
 from gestured_models.kernels.compilation import inner_kernel
 
 _MEMORY = 1800.0  # steps of standing over which the estimate is averaged
@@ -34,8 +34,10 @@ def estimate_tilt(state: NDArray[np.float64], legs: Vector, spine: Vector, leg_l
     on_legs = length(legs) > _STRAIGHT_LEGS * leg_length
     straight = dot(legs, spine) > _STRAIGHT_BODY * length(legs) * length(spine)
     standing = on_legs and straight and abs(spine[0]) < _SIDEWAYS * length(spine)
-    axis = midway(legs, spine) if standing else legs if on_legs else spine
-    pitch = math.atan2(axis[2], axis[1])
+    pitch = math.atan2(legs[2] + spine[2], legs[1] + spine[1])
+    if not standing:  # in a crouch the whole body is upright, in a bow the legs, and on a chair the spine
+        part = math.atan2(legs[2], legs[1]) if on_legs else math.atan2(spine[2], spine[1])
+        pitch = part if abs(part) < abs(pitch) else pitch
     if abs(pitch) < _STEEPEST and (standing or state[1] < _ENOUGH):
         weight = 1.0 if standing else _SLOUCH_WEIGHT
         pitch -= 0.0 if standing else clipped(pitch, -_SLOUCH, _SLOUCH)

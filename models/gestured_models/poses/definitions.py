@@ -58,7 +58,7 @@ _FACING = {"turn": (-50.0, 50.0), "bow": (-40.0, 40.0)}
 _UPRIGHT = {**_FACING, "lean": (-25.0, 25.0)}
 
 _TRUNK = 0.15  # seconds of hold; a trunk does not flick through a pose as a limb does
-_BRIEF = 0.1  # where the measures themselves have taken time to show it
+_BRIEF = 0.1  # where the measures have taken time to show it already, or the pose is often brief
 
 _OTHER_DOWN = {"other_hand_up": (-inf, -0.1)}
 _ABOVE_THE_HEAD = _either_side(
@@ -75,13 +75,18 @@ _HANDS_UP = (
 _T = Form(_both({"hand_out": (0.8, inf), "hand_up": (-0.3, 0.42)}), "both", _UPRIGHT)
 
 # Someone who crouches balances over their feet, and someone who sits does not. A sensor also lowers the hips of
-# someone who bows, so a shallow crouch needs a bent knee.
-_LOW = {"crouch": (0.25, inf), "feet_forward": (-inf, 0.35)}
+# someone who bows, so a shallow crouch needs a bent knee or an upright trunk.
+_LOW = {"crouch": (0.2, inf), "feet_forward": (-inf, 0.35)}
 _BALANCED = {"feet_forward": (-inf, 0.27)}
+_NO_BOW: tuple[Ranges, ...] = (
+    {"left_knee": (0.0, 145.0)},
+    {"right_knee": (0.0, 145.0)},
+    {"crouch": (0.3, inf), "bow": (-20.0, 20.0)},
+    {"crouch": (0.5, inf)},
+)
 _CROUCH = (
-    *(Form(_LOW, None, {f"{side}_knee": (0.0, 145.0), **_BALANCED}, _TRUNK) for side, _ in _SIDES),
-    Form(_LOW, None, {"crouch": (0.5, inf), **_BALANCED}, _TRUNK),
-    Form({**_LOW, "crouch": (0.15, inf), **_both({"knee": (0.0, 130.0)})}, None, _BALANCED, _TRUNK),
+    *(Form(_LOW, None, {**sign, **_BALANCED}, _BRIEF) for sign in _NO_BOW),
+    Form({**_LOW, "crouch": (0.15, inf), **_both({"knee": (0.0, 135.0)})}, None, _BALANCED, _BRIEF),
 )
 
 BUILT_IN: dict[str, Pose] = {
