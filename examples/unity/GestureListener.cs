@@ -190,7 +190,7 @@ namespace Gestured
     [Serializable]
     public class Measures
     {
-        public float x, z, speed, lean, bow, turn, crouch, rise, feet_forward, hand_gap, steps_per_second;
+        public float x, z, speed, travel, lean, bow, turn, crouch, rise, feet_forward, hand_gap, steps_per_second;
         public float left_elbow, left_shoulder, left_hip, left_knee, left_foot_up;
         public float right_elbow, right_shoulder, right_hip, right_knee, right_foot_up;
         public float left_hand_out, left_hand_up, left_hand_forward, left_hand_to_head, left_hand_speed;

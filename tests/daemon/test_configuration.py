@@ -1,14 +1,18 @@
 """What a configuration may name, and what a game's own tests get."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
-from gestured import paths, save_model, subscribe
+from gestured import load_model, paths, save_model, subscribe
 from gestured.config import load_config
 from gestured.service.loading import load
-from gestured.testing import replay
+from gestured.teaching.library import is_outdated
+from gestured.testing import Daemon, replay
 from gestured_drivers.errors import InputError
 from gestured_models.methods.sss.parameters import without
-from tests.support import names
+from tests.support import names, until
 
 
 @pytest.fixture
@@ -67,3 +71,13 @@ def test_a_games_replay_ignores_the_developers_library_and_configuration(without
 def test_a_replay_that_cannot_start_says_why(take):
     with pytest.raises(ChildProcessError, match="sensitivity is wrong"):
         replay(take, sensitivity=7)
+
+
+def test_a_library_of_an_earlier_release_runs_while_the_daemon_rebuilds_it():
+    shutil.copytree(Path(__file__).parents[1] / "released/library", paths.library_folder())
+    before = load_model(paths.library_model()).gestures
+    with Daemon("run", "--driver", "synthetic") as daemon, subscribe(daemon.endpoint, topics="status") as statuses:
+        until(lambda: f"Publishing on {daemon.endpoint}: {', '.join(before)}" in daemon.log)
+        after = until(lambda: "swipe_left" in (gestures := statuses.get(30).gestures) and gestures, 240)
+    assert set(before) < set(after)
+    assert not is_outdated()

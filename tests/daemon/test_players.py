@@ -5,6 +5,9 @@ from functools import cache
 import numpy as np
 import pytest
 
+from benchmarks.players import MISHAPS, right_players
+from benchmarks.protocols import data
+from gestured import read_recording
 from gestured.config import PlayersConfig, default_config
 from gestured.service.loading import load
 from gestured.service.offline import messages_in
@@ -156,3 +159,14 @@ def test_in_any_crowd_every_beginning_has_its_end_and_no_number_is_shared(seed):
             among ^= {key}
         assert len(numbers) <= (config["count"] or 64)
     assert not present | held | numbers
+
+
+def test_real_people_keep_their_numbers_through_crossings_and_gaps(datasets):
+    right, wrong = right_players(data("msrc12", "1,3,5"), [*MISHAPS.values()], scenes=20)
+    assert right / (right + wrong) >= 0.95
+
+
+@pytest.mark.parametrize("name", ["r_lock_lost_to_bystander.csv", "r_new_id_on_return.csv"])
+def test_the_lock_stays_with_the_player_who_was_hidden(name, datasets):
+    events = messages_in(read_recording(datasets / "cases" / name), loaded(), PlayersConfig(lock="first"), {"gesture"})
+    assert [(each.gesture, each.player) for each in events] == [("clap", 1)]

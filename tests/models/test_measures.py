@@ -36,7 +36,7 @@ def test_a_figure_gives_its_own_angles(pose, expected):
         assert values[name][HELD] == pytest.approx(value, abs=0.5 if UNITS[name].name == "degrees" else 0.02), name
 
 
-def assert_alike(one, other, margins=0.1, but=("x", "z", "speed")):
+def assert_alike(one, other, margins=0.1, but=("x", "z", "speed", "travel")):
     for name in set(MEASURES) - set(but):
         assert one[name][HELD] == pytest.approx(other[name][HELD], abs=margins * UNITS[name].margin), name
 

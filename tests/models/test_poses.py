@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.poses import KINDER_GATOR, everyday_counts, found_once, holds, jitter, kinder_gator, lags, squat_sets
+from benchmarks.protocols import everyday
 from gestured_drivers.skeleton import HandState
 from gestured_models.errors import ModelError
 from gestured_models.poses.definitions import pose_from
@@ -121,3 +123,20 @@ def test_a_taught_pose_is_found_in_another_body_and_on_its_own_side_only():
 def test_takes_that_show_no_one_pose_are_refused(takes, words):
     with pytest.raises(ModelError, match=words):
         learn_pose(takes)
+
+
+@pytest.mark.parametrize("pose", ["raise_hand", "hands_up", "lean", "running"])
+def test_nine_in_ten_strangers_are_found_in_each_pose_once(pose, datasets):
+    assert np.mean([found_once(each, pose) for each in kinder_gator(KINDER_GATOR[pose])]) >= 0.9
+
+
+def test_real_squats_are_counted_and_everyday_life_is_left_alone(datasets):
+    assert all(len(holds(each, "crouch")) == count for count, each in squat_sets(1))
+    counts, hours, at_the_head = everyday_counts("odd")
+    assert max(counts.values()) / hours <= 2
+    assert np.mean(at_the_head) <= 0.1
+
+
+def test_a_real_hands_pointer_is_steady_and_quick(datasets):
+    assert np.median(jitter(everyday("odd"))[:, 0]) <= 0.005
+    assert np.median(lags(kinder_gator("Swipe"))) <= 0.05

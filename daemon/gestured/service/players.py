@@ -103,7 +103,7 @@ class Players:
         return person.seen == self._time and self.room.people.get(person.id) is person
 
     def _recognise(self) -> None:
-        """Gives kept numbers to those who have come back. While a number would be kept, a likelier person can claim it."""
+        """Gives a kept number to someone who comes back. For as long as it is kept, a likelier one can claim it."""
         since = self._time - self._config.keep
         gone = [each for each in (*self._gone, *self._waiting) if each.seen > since and not self._in_view(each)]
         self._gone = gone[-_MOST_GONE:]

@@ -23,6 +23,7 @@ _OF_THE_BODY = {
     "x": METRES,
     "z": METRES,
     "speed": SPEED,
+    "travel": METRES,
     "lean": TRUNK_DEGREES,
     "bow": TRUNK_DEGREES,
     "turn": DEGREES,

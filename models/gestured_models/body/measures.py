@@ -34,12 +34,12 @@ from gestured_models.kernels.compilation import inner_kernel
 
 Values = NDArray[np.float64]
 
-_X, _Z, _SPEED, _LEAN, _BOW, _TURN, _CROUCH, _RISE, _FEET_FORWARD, _HAND_GAP, _STEPS = range(11)
-_ELBOW, _SHOULDER, _HIP, _KNEE, _OUT, _UP, _FORWARD, _TO_HEAD, _HAND_SPEED, _FOOT_UP = range(11, 31, 2)
-_POINTER_X, _POINTER_Y, _PUSH, _ACTIVE, _GRIP = range(31, len(MEASURES), 2)
+_X, _Z, _SPEED, _TRAVEL, _LEAN, _BOW, _TURN, _CROUCH, _RISE, _FEET_FORWARD, _HAND_GAP, _STEPS = range(12)
+_ELBOW, _SHOULDER, _HIP, _KNEE, _OUT, _UP, _FORWARD, _TO_HEAD, _HAND_SPEED, _FOOT_UP = range(12, 32, 2)
+_POINTER_X, _POINTER_Y, _PUSH, _ACTIVE, _GRIP = range(32, len(MEASURES), 2)
 
 # What is remembered of a body: sizes, heights and places in metres, and the state of each hand.
-_ARM, _LEG, _WIDTH, _STANDING, _ANCHOR_X, _ANCHOR_Y, _RECENT_X, _RECENT_Z, _CLOSED = range(9)
+_ARM, _LEG, _WIDTH, _STANDING, _ANCHOR_X, _ANCHOR_Y, _RECENT_X, _RECENT_Z, _SPOT_X, _SPOT_Z, _CLOSED = range(11)
 _RECENT_REACH = _CLOSED + 2  # out, up and forward, each for the left and the right hand
 
 _SIZE_RATE = 1 / 300  # a step, at which limb lengths follow the sensor's, which change with the pose
@@ -56,7 +56,8 @@ _STRAIGHT_KNEE = 160.0  # degrees; whoever stands or walks has one
 _SINKING_SPEED = 0.0003  # leg lengths a step at most without one, so that a slow squat does not move it either
 _SETTLING_RATE = 1 / 900  # a step, at which it sinks when no legs show whether the person stands or has sat down
 _PLACE_RATE = 0.12  # a step, at which the recent place follows the body; slow enough to ignore the sway of a stride
-_REACH_RATE = 0.33  # the same for a hand; slow enough to ignore jitter
+_SPOT_RATE = 1 / 30  # the same for the spot on which someone has been standing
+_REACH_RATE = 0.33  # and for a hand; slow enough to ignore jitter
 
 # The pointer's box, in arm lengths. A bent arm reaches all of it, without crossing the face or rising far.
 _BOX_WIDTH, _BOX_HEIGHT, _BOX_OUT, _BOX_UP = 1.1, 0.8, 0.15, 0.0
@@ -108,7 +109,7 @@ def measure(state: Measures, age: int, confidence: Floats, left_hand: int, right
     sources = state.resampler.joints.sources
     _sizes(memory, state.resampler.pose, age, raw[_CROUCH] > _CROUCHED)
     _level(state, age)
-    right, spine = _trunk(raw, memory, pose, age)
+    right, spine = _trunk(raw, pose)
     _height(raw, memory, pose, age, max(confidence[sources[FOOT, 0]], confidence[sources[FOOT + 1, 0]]) > INFERRED)
     swing = _legs(raw, pose, right, spine)
     legs_clear = age > 0 and raw[_CROUCH] < _CROUCHED and raw[_FEET_FORWARD] < SEATED and abs(raw[_TURN]) < _SIDE_ON
@@ -157,10 +158,29 @@ def _sizes(memory: Values, pose: Floats, age: int, crouched: bool) -> None:
 
 
 @inner_kernel
+def _trail(memory: Values, at: int, middle: Vector, rate: float) -> float:
+    """Moves a remembered place towards the body, and says how far away it was."""
+    x, z = middle[0] - memory[at], middle[2] - memory[at + 1]
+    memory[at] += rate * x
+    memory[at + 1] += rate * z
+    return math.hypot(x, z)
+
+
+@inner_kernel
+def _place(raw: Values, memory: Values, middle: Vector, age: int) -> None:
+    raw[_X], _, raw[_Z] = middle
+    if age == 0:
+        for at in range(_RECENT_X, _SPOT_Z, 2):
+            memory[at], _, memory[at + 1] = middle
+    raw[_SPEED] = _trail(memory, _RECENT_X, middle, _PLACE_RATE) * _PLACE_RATE * FRAME_RATE
+    raw[_TRAVEL] = _trail(memory, _SPOT_X, middle, _SPOT_RATE)
+
+
+@inner_kernel
 def _level(state: Measures, age: int) -> None:
     seen, memory = state.resampler.pose, state.memory
     hips, shoulders, before = _middle(seen, HIP), _middle(seen, SHOULDER), state.tilt[0]
-    state.raw[_X], _, state.raw[_Z] = midway(hips, shoulders)
+    _place(state.raw, memory, midway(hips, shoulders), age)
     tilt = estimate_tilt(state.tilt, minus(hips, _middle(seen, FOOT)), minus(shoulders, hips), memory[_LEG], age == 0)
     cos, sin = math.cos(tilt), math.sin(tilt)
     for joint in range(len(seen)):
@@ -170,7 +190,6 @@ def _level(state: Measures, age: int) -> None:
     lift = hips[1] * (cos - math.cos(before)) + hips[2] * (sin - math.sin(before))
     memory[_STANDING] += lift
     memory[_ANCHOR_Y] += lift
-    memory[_RECENT_Z] += hips[2] * (cos - math.cos(before)) - hips[1] * (sin - math.sin(before))
 
 
 @inner_kernel
@@ -180,7 +199,7 @@ def _ahead(vector: Vector, right: Vector) -> float:
 
 
 @inner_kernel
-def _trunk(raw: Values, memory: Values, pose: Floats, age: int) -> tuple[Vector, Vector]:
+def _trunk(raw: Values, pose: Floats) -> tuple[Vector, Vector]:
     """Returns two unit vectors: to the person's right, level with the floor, and up the spine."""
     hips, shoulders = _middle(pose, HIP), _middle(pose, SHOULDER)
     across = _bone(pose, SHOULDER + 1, SHOULDER)
@@ -191,12 +210,6 @@ def _trunk(raw: Values, memory: Values, pose: Floats, age: int) -> tuple[Vector,
     raw[_TURN] = math.degrees(math.atan2(right[2], right[0]))
     raw[_LEAN] = 90 - degrees_between(spine, right)
     raw[_BOW] = math.degrees(math.atan2(_ahead(spine, right), spine[1]))
-    if age == 0:
-        memory[_RECENT_X], memory[_RECENT_Z] = hips[0], hips[2]
-    x, z = _PLACE_RATE * (hips[0] - memory[_RECENT_X]), _PLACE_RATE * (hips[2] - memory[_RECENT_Z])
-    memory[_RECENT_X] += x
-    memory[_RECENT_Z] += z
-    raw[_SPEED] = math.hypot(x, z) * FRAME_RATE
     return right, spine
 
 

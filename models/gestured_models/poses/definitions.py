@@ -96,8 +96,8 @@ BUILT_IN: dict[str, Pose] = {
     "lean_left": (Form({"lean": (-inf, -10.0)}, None, _FACING, _TRUNK),),
     "lean_right": (Form({"lean": (10.0, inf)}, None, _FACING, _TRUNK),),
     "crouch": _CROUCH,
-    # People walk at up to two steps a second, and jog at more.
-    "running": (Form({"steps_per_second": (2.2, inf)}, None, {"speed": (0.0, 0.3), **_UPRIGHT}),),
+    # People walk at up to two steps a second, and jog at more. Their last steps before they stop are quicker.
+    "running": (Form({"steps_per_second": (2.2, inf)}, None, {"speed": (0.0, 0.3), "travel": (0.0, 0.15), **_UPRIGHT}),),
     "grip": _either_side({"this_grip": (0.5, inf)}, {}, _BRIEF),
 }
 
