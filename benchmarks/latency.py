@@ -4,10 +4,6 @@ Gesture events are too rare to time, so this times the scores message, which fol
 frame. The peer is a process that only sends such a message; the two run at once, and one process hears both.
 """
 
-import json
-import os
-import socket
-import subprocess
 import sys
 import tempfile
 import time
@@ -18,16 +14,15 @@ import msgspec
 import numpy as np
 import zmq
 
-from benchmarks.peers import times
 from benchmarks.protocols import heading, show
 from gestured import subscribe
 from gestured.testing import Daemon
 from gestured_drivers.files import write_recording
-from gestured_drivers.motion.performer import STARTER_MOVES, perform
-from tests.support import GESTURED, resident_megabytes, running
+from gestured_drivers.motion.performer import MOVES, perform
+from tests.support import resident_megabytes, running, together
 
 SECONDS = 30
-BARE = """
+PLAIN = """
 import sys, time, msgspec, zmq
 socket = zmq.Context().socket(zmq.PUB)
 print(f"tcp://127.0.0.1:{socket.bind_to_random_port('tcp://127.0.0.1')}", flush=True)
@@ -37,12 +32,12 @@ while True:
 """
 
 
-def delays(endpoints, duration):
-    """Microseconds, for each endpoint."""
+def delays(topics, duration):
+    """Microseconds, for each endpoint and its topic."""
     poller, found = zmq.Poller(), {}
-    for endpoint in endpoints:
+    for endpoint, topic in topics.items():
         subscriber = zmq.Context.instance().socket(zmq.SUB)
-        subscriber.subscribe("scores/")
+        subscriber.subscribe(topic)
         subscriber.connect(endpoint)
         poller.register(subscriber, zmq.POLLIN)
         found[subscriber] = []
@@ -72,85 +67,59 @@ def crowd(endpoint, count):
         yield
 
 
-def daemon_rows(bare):
-    heading("Frame to subscriber", "Median, µs", "Against a bare hop", "p99 against its p99", "% of a core", "MB")
-    for bodies, stalled in ((1, 0), (6, 0), (1, 100)):
-        with (
-            Daemon("run", "--config", os.devnull, "--driver", "synthetic", *["--source", "all"] * bodies) as daemon,
-            crowd(daemon.endpoint, stalled),
-        ):
-            before = processor_seconds(daemon.process.pid)
-            ours, theirs = delays([daemon.endpoint, bare], SECONDS)
-            used = 100 * (processor_seconds(daemon.process.pid) - before) / SECONDS
-            ratios = (times(np.percentile(ours, each) / np.percentile(theirs, each)) for each in (50, 99))
-            show(
-                f"{bodies} in view, {stalled} stalled subscribers",
-                round(np.median(ours)),
-                *ratios,
-                f"{used:.2f}",
-                round(resident_megabytes(daemon.process.pid)),
-            )
-    return np.median(theirs)
-
-
-def share_of_a_core():
-    """As it mostly runs: one person, and a subscriber to gestures alone. The peer only sleeps between frames."""
-    heading("One person, replayed", "% of a core", "A loop that only sleeps, %")
+@contextmanager
+def replaying(bodies, *options):
     with tempfile.TemporaryDirectory() as folder:
-        write_recording(take := Path(folder, "take.skel"), perform(STARTER_MOVES))
-        with Daemon("replay", take, "--loop") as daemon, subscribe(daemon.endpoint):
-            before, idle = processor_seconds(daemon.process.pid), time.thread_time()
-            for _ in range(30 * SECONDS):
-                time.sleep(1 / 30)
-            used = processor_seconds(daemon.process.pid) - before, time.thread_time() - idle
-    show("", *(f"{100 * each / SECONDS:.2f}" for each in used))
+        people = (perform([*MOVES][first:] + [*MOVES][:first]) for first in range(bodies))
+        write_recording(take := Path(folder, "take.skel"), together(*people))
+        with Daemon("replay", take, "--loop", "--model", "starter", *options) as daemon:
+            yield daemon
 
 
-def bridge_rows(hop):
-    import asyncio
+def delay_rows(plain):
+    heading("Frame to subscriber", "Median, µs", "Against a plain ZeroMQ message", "p99 against its p99", "MB")
+    for topic, bodies, stalled in (
+        ("scores/", 1, 0),
+        ("skeleton/", 1, 0),
+        ("measures/", 1, 0),
+        ("scores/", 6, 0),
+        ("scores/", 1, 100),
+    ):
+        with replaying(bodies) as daemon, crowd(daemon.endpoint, stalled):
+            ours, theirs = delays({daemon.endpoint: topic, plain: "scores/"}, SECONDS)
+            ratios = (f"{np.percentile(ours, each) / np.percentile(theirs, each):.2f}×" for each in (50, 99))
+            memory = round(resident_megabytes(daemon.process.pid))
+            show(f"`{topic}`, {bodies} in view, {stalled} stalled subscribers", round(np.median(ours)), *ratios, memory)
 
-    import aiohttp
 
-    async def through_websocket(url):
-        async with aiohttp.ClientSession() as session, session.ws_connect(url + "?topics=scores") as client:
-            return [-json.loads(await client.receive_str())["received"] + time.time() for _ in range(150)]
-
-    heading("Frame to a bridge's client", "Median, µs", "Against a bare hop")
-    with Daemon("run", "--config", os.devnull, "--driver", "synthetic") as daemon:
-        with running(*GESTURED, "bridge", "websocket", "--port", 0, "--connect", daemon.endpoint) as bridge:
-            took = 1e6 * np.median(asyncio.run(through_websocket(bridge.stdout.readline().split()[-1])))
-        show("WebSocket", round(took), times(took / hop))
-        with (
-            socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as receiver,
-            zmq.Context.instance().socket(zmq.SUB) as stamps,
-        ):
-            receiver.bind(("127.0.0.1", 0))
-            command = (
-                "bridge",
-                "osc",
-                "--to",
-                receiver.getsockname()[1],
-                "--topic",
-                "skeleton",
-                "--connect",
-                daemon.endpoint,
-            )
-            with running(*GESTURED, *command, stderr=subprocess.DEVNULL):
-                stamps.subscribe("skeleton/")
-                stamps.connect(daemon.endpoint)
-                arrivals = np.array([(receiver.recv(9999), time.time())[1] for _ in range(150)])[20:]
-                sent = []
-                while stamps.poll(0):  # OSC carries no time, so each arrival is paired with the frame before it
-                    sent.append(msgspec.msgpack.decode(stamps.recv_multipart()[1])["received"])
-        took = 1e6 * np.median(arrivals - np.array(sent)[np.searchsorted(sent, arrivals) - 1])
-        show("OSC, a whole skeleton", round(took), times(took / hop))
+def cost_rows():
+    """The daemons run at once. Each has a subscriber that also takes the status, as the Python client does."""
+    cases = {
+        "Gestures alone": ((), []),
+        "With poses and players": (("--players", "1"), ["pose", "player"]),
+        "With measures too": (("--players", "1"), ["pose", "player", "measures"]),
+    }
+    heading("A daemon with one person in view", "% of a core", "Against gestures alone")
+    with ExitStack() as stack:
+        daemons = [stack.enter_context(replaying(1, *options)) for options, _ in cases.values()]
+        subscriptions = [
+            stack.enter_context(subscribe(daemon.endpoint, topics=["gesture", *topics]))
+            for daemon, (_, topics) in zip(daemons, cases.values(), strict=True)
+        ]
+        before = np.array([processor_seconds(daemon.process.pid) for daemon in daemons])
+        for _ in range(SECONDS):
+            time.sleep(1)
+            for each in subscriptions:
+                each.poll()
+        used = np.array([processor_seconds(daemon.process.pid) for daemon in daemons]) - before
+    for name, each in zip(cases, used, strict=True):
+        show(name, f"{100 * each / SECONDS:.2f}", f"{each / used[0]:.2f}×")
 
 
 def main():
-    with running(sys.executable, "-c", BARE) as bare:
-        hop = daemon_rows(bare.stdout.readline().strip())
-    share_of_a_core()
-    bridge_rows(hop)
+    with running(sys.executable, "-c", PLAIN) as plain:
+        delay_rows(plain.stdout.readline().strip())
+    cost_rows()
 
 
 if __name__ == "__main__":

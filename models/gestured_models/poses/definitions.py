@@ -89,6 +89,8 @@ _CROUCH = (
     Form({**_LOW, "crouch": (0.15, inf), **_both({"knee": (0.0, 135.0)})}, None, _BALANCED, _BRIEF),
 )
 
+_ON_THE_SPOT = {"speed": (0.0, 0.3), "travel": (0.0, 0.15), **_UPRIGHT}
+
 BUILT_IN: dict[str, Pose] = {
     "raise_hand": _ABOVE_THE_HEAD + _BESIDE_THE_HEAD,
     "hands_up": _HANDS_UP,
@@ -97,7 +99,7 @@ BUILT_IN: dict[str, Pose] = {
     "lean_right": (Form({"lean": (10.0, inf)}, None, _FACING, _TRUNK),),
     "crouch": _CROUCH,
     # People walk at up to two steps a second, and jog at more. Their last steps before they stop are quicker.
-    "running": (Form({"steps_per_second": (2.2, inf)}, None, {"speed": (0.0, 0.3), "travel": (0.0, 0.15), **_UPRIGHT}),),
+    "running": (Form({"steps_per_second": (2.2, inf)}, None, _ON_THE_SPOT),),
     "grip": _either_side({"this_grip": (0.5, inf)}, {}, _BRIEF),
 }
 
