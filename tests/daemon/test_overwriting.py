@@ -35,6 +35,12 @@ def test_labels_move_with_the_frame_rate(folder):
         assert (label.start, label.end, label.point, slow.seconds) == pytest.approx((2, 6, 4, 2 * TAKE.seconds), 1e-4)
 
 
+def test_a_persons_notes_stay_with_the_labels(folder):
+    (labels := folder / "labelled.labels.csv").write_text("# Monday\nlabel;start;end;note\nb;2;3;late\na;0,5;1;good\n")
+    assert gestured("convert", *[folder / "labelled.skel"] * 2, "--fps", 15, "--force").returncode == 0
+    assert labels.read_text() == "# Monday\nlabel;start;end;note\nb;4.0;6.0;late\na;1.0;2.0;good\n"
+
+
 def test_a_copy_shares_its_labels_only_while_they_fit_both(folder):
     source, copy = folder / "labelled.skel", folder / "labelled.csv"
     assert "would share labelled.labels.csv" in refused("convert", source, copy, "--fps", 15)

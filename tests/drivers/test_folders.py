@@ -55,6 +55,14 @@ def test_two_folders_that_could_both_be_the_gesture_are_refused(tmp_path):
     assert summary(read_recordings(tmp_path / "alice")) == [(None, ["wave"])]
 
 
+def test_a_take_that_is_not_labelled_yet_is_no_clip_of_its_folders_name(tmp_path):
+    fill(tmp_path, "monday/a.csv", "monday/b.csv", "wave/a.csv", "wave/b.csv")
+    (tmp_path / "monday/a.labels.csv").write_text("gesture,start,end\nkick,0,0.2\nkick,0.3,0.5")
+    (tmp_path / "wave/a.labels.csv").write_text("gesture,start,end\nclap,0,0.5")
+    found = summary(read_recordings(tmp_path, labelled=True))
+    assert [gestures for _, gestures in found] == [["kick", "kick"], ["clap"], ["wave"]]
+
+
 def test_a_recording_counts_once_however_many_copies_and_mentions_it_has(tmp_path):
     fill(tmp_path, "take.csv", "take.skel")
     (tmp_path / "take.labels.csv").write_text("gesture,start,end\nkick,0,0.5")

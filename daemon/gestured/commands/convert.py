@@ -26,7 +26,7 @@ def command(
     """Write a recording as a skeleton table or a .skel file."""
     from gestured.commands._overwriting import require_own_labels, require_room
     from gestured_drivers.files import read_recording, require_writable_name, write_recording
-    from gestured_drivers.files.labels import labels_path, read_labels
+    from gestured_drivers.files.labels import carry_labels, labels_path, read_labels
 
     require_writable_name(out)
     shared = (out.parent.resolve(), out.stem) == (source.parent.resolve(), source.stem)  # one labels file
@@ -43,5 +43,7 @@ def command(
     unchanged = shared and labels_path(out).exists() and read_labels(labels_path(out)) == recording.labels
     if recording.labels is not None and not unchanged and (labels_path(out).exists() or not shared):
         require_own_labels(out)
-    write_recording(out, recording, with_labels=not unchanged)
+    write_recording(out, recording, with_labels=not labels_path(source).exists())
+    if labels_path(source).exists() and not unchanged:
+        carry_labels(labels_path(source), labels_path(out), recording.labels or ())
     print(f"Wrote {out}: {len(recording)} frames, {recording.seconds:.1f} s, {recording.layout.name}")

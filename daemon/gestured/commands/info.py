@@ -44,6 +44,7 @@ def _of_model(path: Path) -> tuple[dict[str, object], str]:
         "kind": "model",
         "method": about.method,
         "gestures": model.gestures,
+        "poses": tuple(about.poses),
         "joints": about.joints,
     }
     more = {"frame_rate": about.frame_rate, "training": about.training, "quality": about.gestures}

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -131,11 +132,14 @@ def _folder(folder: Path, names: tuple[str, ...]) -> Iterator[Entry]:
     actions = {known.action for known in files.values() if known}
     top = folder.absolute().parts[-1 - len(names)]
     background = labels.BACKGROUND in (name.lower() for name in (top, *names))
+    named = _gesture_folders(names)
+    if named and _is_partly_labelled(list(files), named):
+        named = ()
     for path, known in files.items():
         if known and not known.usable:
             continue
         own_clip = not known or (known.clip and len(actions) <= _MOST_ACTIONS_A_GESTURE)
-        gestures = (labels.BACKGROUND,) if background else _gesture_folders(names) if own_clip else ()
+        gestures = (labels.BACKGROUND,) if background else named if own_clip else ()
         yield Entry(path, _person(path, known, len(names)), () if labels.labels_path(path).exists() else gestures)
     for child in children:
         if (
@@ -149,6 +153,18 @@ def _folder(folder: Path, names: tuple[str, ...]) -> Iterator[Entry]:
 def _gesture_folders(names: Sequence[str]) -> tuple[str, ...]:
     names = [name for name in names if not any(re.fullmatch(pattern, name, re.I) for pattern in _PERSON)]
     return tuple(dict.fromkeys([name for name in names if not _GROUPING.fullmatch(name)] or names[-1:]))
+
+
+def _is_partly_labelled(files: Sequence[Path], names: Sequence[str]) -> bool:
+    """Whether its labels show that a folder holds long takes, so that its name is no gesture for the files without.
+
+    A folder of clips may have a clip with another gesture's label, but it has more clips that need none.
+    """
+    beside, found = list(filter(Path.exists, map(labels.labels_path, files))), []
+    for path in beside if len(beside) < len(files) else ():
+        with suppress(InputError):  # reported by a command that needs these labels
+            found += [label.gesture for label in labels.read_labels(path)]
+    return len(found) > len(files) - len(beside) and not set(names) & set(found)
 
 
 def _once_each(entries: Iterable[Entry]) -> list[Entry]:

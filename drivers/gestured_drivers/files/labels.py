@@ -157,9 +157,23 @@ def update_labels(path: Path, labels: Iterable[Label]) -> None:
         write_labels(path, labels)
         return
     header, old, total = _read(path, math.inf)
+    _write(path, _lines(path, total), header, old, labels)
+
+
+def carry_labels(source: Path, target: Path, labels: Sequence[Label]) -> None:
+    """Copies a labels file with all that a person has added. `labels` are its own, in order, at their new times."""
+    header, old, total = _read(source, math.inf)
+    lines, rows = _lines(source, total), sorted(old, key=lambda at: old[at].start)
+    for at, label in zip(rows, labels, strict=True):
+        if label != old[at]:
+            lines[at - 1] = _row(label, split(lines[at - 1].rstrip("\r\n"), header.separator), header)
+    _write(target, lines, header, {}, ())
+
+
+def _lines(path: Path, total: int | None) -> list[str]:
+    """Without the line of a total, which would read as a label once it is stale."""
     with path.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
-        lines = [text for at, text in enumerate(file, 1) if at != total]  # once stale, it would read as a label
-    _write(path, lines, header, old, labels)
+        return [text for at, text in enumerate(file, 1) if at != total]
 
 
 def _write(path: Path, lines: list[str], header: _Header, old: dict[int, Label], labels: Iterable[Label]) -> None:
