@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 
 import numpy as np
+from gestured_models.methods.sss.recipe import Recipe
 from scipy.spatial.transform import Rotation
 
 from benchmarks.protocols import (
@@ -27,7 +28,6 @@ from gestured_models.body import channels
 from gestured_models.evaluation.scoring import Scores, match
 from gestured_models.method import TrainOptions
 from gestured_models.methods.sss import training
-from gestured_models.methods.sss.recipe import Recipe
 from gestured_models.training import train
 from scripts import train_starter
 

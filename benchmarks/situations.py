@@ -20,7 +20,6 @@ from gestured_drivers.skeleton import NITE
 from gestured_models.body.bones import ARMS, LEGS, at_steps, bones_of, facing_the_sensor, mirrored, poses_of, smoothed
 from gestured_models.body.channels import FOOT, HAND, HIP, KNEE, NECK, SHOULDER, TORSO
 from gestured_models.body.resampling import segments
-from gestured_models.body.segmentation import active_steps, descriptor
 from gestured_models.body.vertical import upright
 
 CASES = 100  # of each kind, or fewer where the clips run out

@@ -21,7 +21,7 @@ from scripts.pretraining import real_clips
 NAMES = tuple(sorted(GESTURES))
 STEPS, RATE = 150, FPS / STRIDE  # of the encoder, in one example and in a second
 _FRAMES = STEPS * STRIDE
-_REAL, _GRAFTED, _UPPER_BODY_ONLY = 0.28, 0.14, 0.03  # shares of pairs
+_REAL, _GRAFTED, _UPPER_BODY_ONLY = 0.28, 0.2, 0.03  # shares of pairs
 _GESTURES = 0.5  # the share of generated acts
 _LAG = 0.02  # seconds by which a sensor's smoothing delays a peak, on average
 _MOMENTS = 3  # of a movement, at which the two embeddings should agree

@@ -32,8 +32,8 @@ NAMES = {
 }
 # Where a label or a description holds one of these words, those gestures may be there, and are not taught as absent.
 _MAY_HOLD = {
-    "catch|toss|back_fist|elbow_strike|throw|pitch|box|punch|strike|push|sword|attack|swat|basketball|football": STRIKES,
-    "frisbee|bowl|golf|swing|tennis|point|shake|high.five": STRIKES,
+    "catch|toss|back_fist|elbow_strike|throw|pitch|box|punch|strike|push|sword|attack|swat": STRIKES,
+    "basketball|football|frisbee|bowl|golf|swing|tennis|point|shake|high.five": STRIKES,
     "grab|reach|umbrella|scaption": STRIKES,
     "jump|\\bhop|leap|jacks|flip|jete|skip|cartwheel": ("jump", *KICKS),
     "basketball|danc|climb|playground|dive|acrobat": ("jump", *KICKS),
@@ -161,7 +161,7 @@ def _kicks():
 
 def random_pair(rng: Random, legs: bool) -> tuple[Clip, Clip]:
     """Two clips of the same movement. With `legs`, it is a kick or something ordinary, such as walking."""
-    shares = (0.25, 0, 0, 0, 0.75) if legs else (0.36, 0.36, 0.16, 0.12, 0)
+    shares = (0.5, 0, 0, 0, 0.5) if legs else (0.36, 0.36, 0.16, 0.12, 0)
     (source,) = rng.choices((None, _kard, _precog, _ui_prmd, _kicks), shares)
     if source is None:
         return (clip := _cmu_clip(rng, legs)), clip

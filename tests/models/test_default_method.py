@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from gestured_models.methods.sss.everyday import everyday
 
 from gestured import Recognizer
 from gestured_drivers.motion import performer
@@ -13,7 +14,6 @@ from gestured_drivers.skeleton import INFERRED, LOST, NITE
 from gestured_models.body.bones import poses_of
 from gestured_models.evaluation.scoring import match
 from gestured_models.method import TrainOptions
-from gestured_models.methods.sss.everyday import everyday
 from gestured_models.model_file import STARTER
 from gestured_models.training import train
 from tests.support import mirrored, names

@@ -17,13 +17,13 @@ def wave(a: Actor, *, both: bool = False) -> None:
         return _wave_from_the_sides(a)
     style = a.pick("forearm", "forearm", "wrist", "wrist", "wrist", "arm")
     if style == "wrist":
-        size, hertz, cycles = a.vary_ratio(0.014, 0.09), a.vary(1.5, 3.4), a.vary(4, 11)
+        size, hertz, cycles = a.vary_ratio(0.018, 0.09), a.vary(1.5, 3.4), a.vary(4, 11)
     elif style == "forearm":
-        size, hertz, cycles = a.vary_ratio(0.08, 0.36), a.vary(1.0, 2.8), a.vary(1.8, 6)
+        size, hertz, cycles = a.vary_ratio(0.08, 0.36), a.vary(1.0, 3.0), a.vary_ratio(1.5, 6)
     else:
         size, hertz, cycles = a.vary(0.25, 0.65), a.vary(0.6, 1.6), a.vary(1.2, 4)
     up = a.vary(0.45, 0.92) if style == "arm" else a.vary(-0.22, 0.85)
-    place = (a.vary(0.05, 0.62), up, a.vary(0.05, 0.72 - 0.25 * max(up, 0)))
+    place = (a.vary(0.0, 0.62), up, a.vary(0.05, 0.88 - 0.35 * max(up, 0)))
     swing = (a.pick(1, -1) * size, size * a.vary(-0.5, 0.25), size * a.vary(-0.7, 0.5))
     hands, wrists = (("hand", "other"), ("wrist", "other_wrist")) if both else (("hand",), ("wrist",))
     if a.chance(0.6 if style == "arm" else 0.15):  # up by the side
@@ -36,7 +36,7 @@ def wave(a: Actor, *, both: bool = False) -> None:
     a.oscillate(hertz, cycles, **swings)
     cycle = (a.now - began) / cycles
     seen = min(began + cycle * (3 if style == "wrist" else 1.6), a.now)
-    a.cue("wave_both" if both else "wave", began + 0.7 * cycle, seen, a.now + 0.25)
+    a.cue("wave_both" if both else "wave", began + 0.7 * cycle, seen, a.now + 0.4)
     a.wait(a.vary(0, 0.25))
     if style == "arm" and a.chance(0.6):
         a.move(a.vary(0.3, 0.6), 0.5, **dict.fromkeys(hands, (0.92, 0, 0.15)))
@@ -193,16 +193,16 @@ def throw(a: Actor) -> None:
 
 def clap(a: Actor) -> None:
     """One wide clap, or a round of applause, which is still one gesture."""
-    count, up = a.pick(3, 1, 1, 2, 4, 6), a.pick(*[a.vary(-0.6, 0.15)] * 12, 0.75)
-    together = (_TOUCHING + a.vary(-0.03, 0.08), up, a.vary(0.35, 0.92 - 0.5 * abs(up)))
+    count, up = a.pick(3, 1, 1, 1, 2, 4, 6), a.pick(*[a.vary(-0.6, 0.3)] * 12, 0.75)
+    together = (_TOUCHING + a.vary(-0.05, 0.14), up, a.vary(0.35, 1 - 0.5 * abs(up)))
     gap = a.vary(0.4, 1.25) if count == 1 or a.chance(0.3) else a.vary_ratio(0.12, 0.85)
-    apart = (_TOUCHING + gap, up - a.vary(0, 0.3) * gap, together[2] * (1 - a.vary(0.1, 0.9) * gap**2 / 1.3))
+    apart = (_TOUCHING + gap, up - a.vary(-0.2, 0.5) * gap, together[2] * (1 - a.vary(0.1, 0.9) * gap**2 / 1.3))
     seconds, contacts = a.vary(0.1, 0.22) + gap * a.vary(0.05, 0.4), []
     a.move(a.vary(0.35, 0.85), a.vary(0, 0.3), hand=apart, other=apart, elbows=(a.vary(0, 0.4),) * 2 + (0,))
     for number in range(count):
-        if number:
-            a.move(1.15 * seconds, hand=apart, other=apart)
         contacts.append(a.move(seconds, hand=together, other=together))
+        if number + 1 < count or a.chance(0.4):
+            a.move(seconds * a.vary(1, 1.6), hand=apart, other=apart)
     a.cue("clap", contacts[0] - 0.15, contacts[min(1, count - 1)] + 0.05, a.now + 0.3)
     a.wait(a.vary(0, 0.45))
 
@@ -211,7 +211,7 @@ def on_a_screen(a: Actor, strokes: Sequence[Sequence[tuple[float, float]]]) -> l
     """Draws lines through corners given from -1 to 1, and returns the time at which each line ends."""
     size, reach, seconds = a.vary(0.15, 0.78), a.vary(0.65, 1.05), a.vary(0.22, 0.75)
     width, (out, up, shear) = size * a.vary(0.45, 1.15), a.within((-0.15, 0.25), (-0.3, 0.35), (-0.2, 0.2))
-    blend, pause, ends = a.vary(0, 0.25), a.pick(0, 0, 0.15) * a.vary(0.3, 1.5), []
+    blend, pause, ends = a.vary(0, 0.35), a.pick(0, 0, 0.15) * a.vary(0.3, 1.5), []
     for number, stroke in enumerate(strokes):
         first, *rest = (in_front(out + width * (x + shear * y), up + size * y, reach) for x, y in stroke)
         a.move(a.vary(0.5, 1.0) if number == 0 else seconds * a.vary(0.85, 1.35), blend, hand=first)
@@ -239,7 +239,7 @@ def draw_tick(a: Actor) -> None:
         (way * a.vary(0.8, 1.5), a.vary(0.8, 1.5)),
     ]
     end = on_a_screen(a, [corners])[1]
-    a.wait(a.vary(0.05, 0.6))
+    a.wait(a.vary_ratio(0.03, 0.7))
     a.cue("draw_tick", end - 0.15, min(a.now + 0.25, end + 0.6), a.now + 0.5)
 
 
@@ -262,16 +262,16 @@ def arc(a: Actor, turns: float) -> float:
     )
     a.move(a.vary(0.45, 1.0), a.vary(0, 0.3), hand=tuple(path[0]))
     a.wait(a.pick(0.1, 0, 0.35) * a.vary(0.3, 1.5))
-    period = a.vary_ratio(0.9, 2.8)
+    period = a.vary_ratio(0.7, 2.8)
     a.trace(period * turns, hand=path)
     return period / a.tempo
 
 
 def circle(a: Actor) -> None:
-    turns = a.pick(1, 1, 1, 1, 2, 3) * a.vary(0.92, 1.15)
+    turns = a.pick(1, 1, 1, 1, 2, 3) * a.vary(0.95, 1.2)
     period = arc(a, turns)
     began = a.now - period * turns
-    a.cue("circle", began + 0.72 * period, min(began + period, a.now), a.now + 0.4)
+    a.cue("circle", began + 0.85 * period, min(began + period, a.now), a.now + 0.5)
     a.wait(a.vary(0, 0.35))
 
 

@@ -12,19 +12,32 @@ _GRAVITY = 9.81
 def balancing(a: Actor) -> dict[str, Vector]:
     """What the arms do while a leg is off the floor."""
     out, guard = a.within((0.2, 0.9), (-0.9, -0.1), (-0.2, 0.4)), a.within((-0.2, 0.2), (-0.6, -0.05), (0.3, 0.55))
-    back, forth = a.within((0.1, 0.6), (-0.9, -0.6), (-0.6, 0)), a.within((-0.3, 0.4), (-0.7, 0.1), (0.4, 0.85))
+    back, forth = a.within((0.1, 0.6), (-0.9, -0.6), (-0.6, 0)), a.within((-0.3, 0.4), (-0.7, -0.1), (0.3, 0.65))
     return a.pick({}, {}, {"hand": out, "other": out}, {"hand": guard, "other": guard}, {"hand": back, "other": forth})
 
 
 def _strike(a: Actor, gesture: str, ready: Vector, goal: Vector, trunk: Vector, turn: float = 0) -> None:
-    start, arms = a.began, balancing(a)
+    start, arms, wide = a.began, balancing(a), {}
+    if a.chance(0.2):  # the other arm goes out, and swings across against the leg
+        wide = {"other": a.within((0.6, 0.95), (-0.5, 0.2), (-0.2, 0.4))}
+        arms = {
+            "other": a.within((-0.6, 0), (-0.7, -0.1), (0.4, 0.8)),
+            "hand": a.within((0.2, 0.8), (-0.9, -0.4), (-0.6, 0)),
+        }
+    # A leg that goes a little way to the side and stays there is a stance, and no kick.
+    high = min(max(2 * math.hypot(*goal[:2]) - 1.5, 0), 1) if gesture == "side_kick" else 1
     for _ in range(a.pick(*[1] * 7, 2)):
         a.move(
-            a.vary(0.22, 0.6), a.vary(0.1, 0.45), leg=ready, support=(0.1, 0, a.vary(0, 0.35)), heading=(turn / 2, 0, 0)
+            a.vary(0.22, 0.6),
+            a.vary(0.1, 0.45),
+            leg=ready,
+            support=(0.1, 0, a.vary(0, 0.35)),
+            heading=(turn / 2, 0, 0),
+            **wide,
         )
         began, end = a.now, a.move(a.vary(0.18, 0.5), leg=goal, trunk=trunk, heading=(turn, 0, 0), **arms)
-        a.cue(gesture, began + 0.75 * (end - began), end - 0.03, end + 1.5 * PATIENCE, start)
-        a.wait(a.pick(0, 0, 0, 0, 0.1, 0.3, 2.5) * a.vary(0.4, 1.6))  # some leave the leg out
+        a.cue(gesture, began + 0.75 * (end - began), end - 0.03, end + (3 - 1.5 * high) * PATIENCE, start)
+        a.wait(a.pick(0, 0, 0, 0, 0.1, 0.3, 2.5) * a.vary(0.4, 1.6) * high)  # some leave the leg out
         if a.chance(0.4):
             a.move(a.vary(0.2, 0.4), 0.4, leg=(0.7 * goal[0], 0.6 * goal[1], a.vary(0.5, 1.5)))
         a.move(a.vary(0.3, 0.65), leg=(a.vary(-0.3, 0.25), 0.05, 0.1), trunk=ZERO, heading=ZERO)
@@ -46,10 +59,13 @@ def kick(a: Actor) -> None:
     if a.chance(0.25):  # a step up to the ball
         x, _, z = a.at("place")
         a.move(a.vary(0.3, 0.6), 0.3, support=(a.vary(0.2, 0.5), 0, 0.2), leg=(-0.25, 0, 0.2), place=(x, 0, z + 0.2))
-    backswing, chamber = a.within((-0.75, 0), (0, 0.6), (0.3, 1.7)), a.within((0.6, 1.6), (-0.1, 0.35), (1.1, 2.0))
+    if a.chance(0.25):  # with the instep: the leg swings out, round and across
+        out, across = a.within((-0.6, 0.1), (0.3, 0.8), (0.1, 1.2)), a.within((0.6, 1.4), (-0.8, -0.1), (0, 0.4))
+        return _strike(a, "kick", out, across, a.within((-0.3, 0.3), (-0.35, 0.1), (-0.6, 0.3)), a.vary(-0.1, 0.4))
+    backswing, chamber = a.within((-0.75, 0), (0, 0.4), (0.3, 1.7)), a.within((0.6, 1.6), (-0.1, 0.35), (1.1, 2.0))
     ready = a.pick(chamber, backswing, backswing, a.within((-0.2, 0.3), (0, 0.1), (0.1, 0.7)))
     flexion = a.vary(0.9, 1.7) if ready is chamber else a.vary(0.55, 1.5)
-    goal = (flexion, min(flexion, 1.1) * a.vary(-0.7, 0.5), a.vary(0, 0.4))
+    goal = (flexion, min(flexion, 1.1) * a.vary(-0.4, 0.5), a.vary(0, 0.4))
     return _strike(a, "kick", ready, goal, a.within((-0.35, 0.3), (-0.35, 0.1), (-0.6, 0.5)), a.vary(-0.1, 0.3))
 
 

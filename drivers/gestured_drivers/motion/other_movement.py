@@ -78,7 +78,7 @@ def invented(a: Actor) -> None:
                 doubts.update(("wave", "wave_both", "clap", *SWIPES))
             doubts.update(("push", "punch") if abs(swing[2]) > 0.15 and arms == "one" else ())
             a.oscillate(a.vary(0.8, 2.6), a.pick(2, 1, 3, 4), **dict.fromkeys(("hand", *other), swing))
-        a.wait(a.pick(0.5, 0, 0, 0.2, 1.5) * a.vary(0.5, 1.5))
+        a.wait(a.pick(0.5, 0, 0, 0.2, 1.5, 2.5) * a.vary(0.5, 1.5))
     a.doubt(*doubts)
 
 
@@ -98,11 +98,13 @@ def raised_hand(a: Actor) -> None:
 
 def drawing(a: Actor) -> None:
     """Letters and shapes that share strokes with an X, a tick, a circle or a swipe."""
-    if a.chance(0.15):
-        arc(a, a.vary(0.4, 0.66))
+    if a.chance(0.2):
+        arc(a, a.vary(0.45, 0.75))
     elif a.chance(0.85):
         way = a.pick(1, 1, -1)
-        on_a_screen(a, [[(way * x, y) for x, y in stroke] for stroke in a.pick(*_LETTERS)])
+        on_a_screen(
+            a, [[(way * x, y) for x, y in stroke] for stroke in a.pick(*_LETTERS, *_LETTERS[:5])] * a.pick(1, 1, 1, 2)
+        )
     else:
         on_a_screen(a, [[(a.vary(-1, 1), a.vary(-1, 1)) for _ in range(a.pick(4, 5, 6))]])
         a.doubt("draw_x", "draw_tick", "circle")
@@ -153,7 +155,7 @@ def hand_over_hand(a: Actor) -> None:
             a.within((-0.1, 0.2), (-0.9, -0.5), (0.3, 0.6)),
             a.within((0.2, 0.7), (-0.7, 0), (-0.6, 0)),
         ]
-    seconds, lift = a.vary(0.2, 0.6), a.vary(0.4, 1.4) * ladder
+    seconds, lift = a.vary(0.16, 0.65), a.vary(0.4, 1.4) * ladder
     pitch, twist, knee = a.within((0, 0.1 if ladder else 0.6), (0, 0.15 if ladder else 0.6), (1.0, 1.8))
     for beat in range(a.pick(8, 6, 12)):
         raised, standing = ("leg", "support") if beat % 4 < 2 else ("support", "leg")
@@ -215,9 +217,10 @@ def leg_lift(a: Actor) -> None:
     """A knee, a heel, or a slow straight leg."""
     knee, heel = a.within((0.5, 1.8), (-0.1, 0.5), (1.0, 2.1)), a.within((-0.5, 0.2), (0, 0.2), (0.3, 2.1))
     aside, ahead = a.within((-0.1, 0.2), (0.3, 0.9), (0, 0.2)), a.within((0.3, 1.1), (0, 0.2), (0, 0.3))
-    goal = a.pick(knee, knee, knee, heel, aside, ahead)
-    seconds = a.vary(0.3, 1.1) if goal in (knee, heel) else a.vary(1.1, 1.9)
+    goal = a.pick(knee, knee, knee, heel, aside, aside, ahead)
+    seconds = a.vary(0.3, 1.1) if goal in (knee, heel) else a.vary(0.6 if goal is aside else 1.1, 1.9)
     a.move(seconds, leg=goal, trunk=(a.vary(-0.15, 0.2), -0.3 * goal[1], 0), **balancing(a))
+    a.wait(a.vary(0.5, 1.5) * (goal is aside))
     a.oscillate(a.vary(0.5, 1.5), a.vary(0.1, 1.6), leg=_near(a, ZERO, 0.12), trunk=(0, a.vary(0, 0.1), 0))
     a.relax(max(0.7 * seconds, 0.4), "leg", "support")
 
@@ -304,7 +307,7 @@ OTHER_ARM_MOVEMENT: tuple[Program, ...] = (
     *[daily] * 3,
     *[drawing] * 5,
     *[mime] * 2,
-    hand_over_hand,
+    *[hand_over_hand] * 2,
     pointing,
     *[raised_hand] * 2,
     sway,

@@ -73,7 +73,7 @@ def random_acts(rng: Random, count: int, gesture_share: float) -> list[Act]:
             program = rng.choice(list((BODY_GESTURES if whole_body else ARM_GESTURES).values()))
         else:
             program = rng.choice(other.OTHER_BODY_MOVEMENT if whole_body else other.OTHER_ARM_MOVEMENT)
-        also = rng.choice(OF_THE_LEGS) if not arms_only and not whole_body and rng.random() < 0.13 else None
+        also = rng.choice(OF_THE_LEGS) if not arms_only and not whole_body and rng.random() < 0.2 else None
         acts.append(Act(program, rng.getrandbits(48), rng.choice(("left", "right")), also))
     return acts
 
@@ -81,7 +81,7 @@ def random_acts(rng: Random, count: int, gesture_share: float) -> list[Act]:
 def scene_of(acts: Sequence[Act], frames: int, seed: int) -> Scene:
     """The acts that do not fit are cut short or left out."""
     rng, noise = Random(seed), np.random.default_rng(seed)
-    tempo = math.exp(rng.gauss(-0.1, 0.17) if rng.random() < 0.8 else rng.uniform(-0.8, 0.65))
+    tempo = math.exp(rng.gauss(-0.1, 0.17) if rng.random() < 0.75 else rng.uniform(-0.8, 0.65))
     a = Actor(rng, tempo=tempo, looseness=rng.uniform(0.03, 0.16))
     needs_legs = any(act.legs or act.program not in (*ARM_GESTURES.values(), *other.OTHER_ARM_MOVEMENT) for act in acts)
     stance = (

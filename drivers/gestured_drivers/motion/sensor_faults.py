@@ -28,8 +28,8 @@ def _snapping(rng: Generator, frames: int, hold: float, *shape: int) -> Numbers:
     return rng.standard_normal((changes[-1] + 1, *shape))[changes]
 
 
-def _uncertainty(joints: Numbers, size: float) -> Numbers:
-    """(frames, 15) from 0 to about 1: how hard each joint is to see."""
+def _uncertainty(joints: Numbers, size: float, collapse: float) -> Numbers:
+    """(frames, 15) from 0 to about 1: how hard each joint is to see. `collapse` is how much a deep bow adds."""
     hard = np.zeros(joints.shape[:2])
     for root, middle, end in ((_SHOULDERS, _ELBOWS, _HANDS), (_HIPS, _KNEES, _FEET)):
         end_on = (abs(_unit(joints[:, end] - joints[:, root])[..., 2]) - 0.75).clip(0) * 4
@@ -44,7 +44,8 @@ def _uncertainty(joints: Numbers, size: float) -> Numbers:
     hard += 8 * side_on[:, None] * (0.2 + (joints[..., 2] > joints[:, None, _TORSO, 2]))  # the far side is hidden
     hard[1:] += (12 * np.linalg.norm(np.diff(joints, axis=0), axis=2) / size - 0.9).clip(0, 1.5)  # it is blurred
     bowed = (0.72 - _unit(joints[:, _NECK] - joints[:, _TORSO])[:, 1]).clip(0, 0.7)
-    return np.asarray(hard + 3 * bowed[:, None])
+    hard[:, _HANDS] += 0.5 * (hands[..., 1] > joints[:, None, _HEAD, 1])
+    return np.asarray(hard + collapse * bowed[:, None])
 
 
 def _through_a_camera(joints: Numbers, rng: Generator, size: float) -> Numbers:
@@ -52,7 +53,9 @@ def _through_a_camera(joints: Numbers, rng: Generator, size: float) -> Numbers:
     upper, lower = joints[:, _ELBOWS] - joints[:, _SHOULDERS], joints[:, _HANDS] - joints[:, _ELBOWS]
     for bones, forwards in ((upper, 0.06), (lower, 0.12)):
         bones[..., 2] *= rng.uniform(0.5, 0.95)
-        bones[..., 2] += size * (0.03 * wander(rng, len(joints), 15, 2) - rng.uniform(0, forwards))
+        bones[..., 2] += size * (
+            0.05 * rng.random() * wander(rng, len(joints), rng.uniform(4, 20), 2) - rng.uniform(0, forwards)
+        )
     lower += size * rng.uniform(0.1, 1) * rng.normal(0, (0.008, 0.009, 0.015), lower.shape)
     lower[..., 0] += size * rng.uniform(0, 0.05) * np.array([-1, 1]) * (lower[..., 0] * (1, -1) > 0)
     joints = joints.copy()
@@ -65,6 +68,9 @@ def _misread(joints: Numbers, rng: Generator) -> Numbers:
     """A depth tracker takes a back for a front, and lets a limb hang when it is hidden or points at the sensor."""
     away = joints[:, _SHOULDERS.start, 0] > joints[:, _SHOULDERS.start + 1, 0]
     joints = np.where(away[:, None, None], joints[:, NITE.opposites], joints)
+    overhead = joints[:, _HANDS, 1].max(axis=1) > joints[:, _NECK, 1]  # then a hand may be taken for the head
+    stretched = overhead * _snapping(rng, len(joints), rng.uniform(4, 30)).clip(0) * rng.exponential(0.04)
+    joints[:, : _TORSO + 1, 1] += stretched[:, None]
     upper, lower = joints[:, _KNEES] - joints[:, _HIPS], joints[:, _FEET] - joints[:, _KNEES]
     end_on = (_unit(upper + lower)[..., 2] < -rng.uniform(0.8, 1.15)) & (_snapping(rng, len(joints), 5, 2) > -0.6)
     behind = joints[:, _HANDS, 2] - joints[:, None, _NECK, 2] > rng.uniform(0.12, 0.6)
@@ -112,8 +118,12 @@ def observed(joints: Numbers, rng: Generator, *, stance: str = "standing", sever
     errors = offsets + 0.7 * (offsets[NITE.opposites] * (-1, 1, 1))
     errors = errors + axes * (0.008 * noisy * wander(rng, frames, rng.uniform(8, 40), count, 3))
     errors += 0.0025 * noisy * rng.standard_normal(joints.shape)
-    guesses = _snapping(rng, frames, rng.uniform(2, 12), count, 3)
-    joints = joints + errors + noisy * rng.uniform(0.005, 0.045) * _uncertainty(joints, size)[..., None] * guesses
+    guesses = _snapping(rng, frames, np.exp(rng.uniform(0.2, 2.5)), count, 3)
+    joints = (
+        joints
+        + errors
+        + noisy * rng.uniform(0.005, 0.045) * _uncertainty(joints, size, rng.choice([2, 4, 20]))[..., None] * guesses
+    )
 
     for _ in range(rng.poisson(noisy * frames / 130)):  # a limb is lost: it sticks, or jumps away
         first, limb = rng.integers(frames), list(_LIMBS[rng.integers(len(_LIMBS))][rng.integers(2) :])

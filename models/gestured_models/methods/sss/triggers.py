@@ -19,6 +19,8 @@ SCORE, RIGHT, PROGRESS, DURATION = range(4)  # the blocks of rows of `Triggers.l
 _LEFT, _RIGHT, _BOTH = (SIDES.index(side) for side in ("left", "right", "both"))
 _LOW = 0.35  # the share of its threshold below which a score is low
 _EXCLUSIVE = 6  # of the encoder's steps after an event, in which the same limbs make no other gesture
+_OVERLAP = 0.8  # the share of a performance that has to come after the last event, or it is the same one
+_LONG_AGO = 1000
 _SHOWN, _STILL_SHOWN = 0.3, 0.1  # the progress from which it is reported, and down to which it then is
 
 
@@ -36,15 +38,16 @@ class TriggerState(NamedTuple):
     scores: Floats  # (triggers,) probabilities
     progress: Floats
     waiting: NDArray[np.int64]  # low steps that each still needs before it can fire
+    since: NDArray[np.int64]  # steps since each last fired
     excluded: NDArray[np.int64]  # steps for which another gesture keeps each from firing
 
 
 def new_trigger_state(triggers: Triggers) -> TriggerState:
     count = len(triggers.table)
     scores, progress = np.zeros((2, count), np.float32)
-    waiting, excluded = np.zeros((2, count), np.int64)
+    waiting, since, excluded = np.zeros((3, count), np.int64)
     return TriggerState(
-        np.zeros(4 * count, np.int32), np.zeros(4 * count, np.float32), scores, progress, waiting, excluded
+        np.zeros(4 * count, np.int32), np.zeros(4 * count, np.float32), scores, progress, waiting, since, excluded
     )
 
 
@@ -63,6 +66,7 @@ def decode_triggers(
     for own in range(count):
         if age == 0:
             state.waiting[own] = state.excluded[own] = state.progress[own] = 0
+        state.since[own] = state.since[own] + 1 if age else _LONG_AGO
         state.scores[own] = _probability(outputs[SCORE * count + own])
         state.excluded[own] = max(state.excluded[own] - 1, 0)
         if state.waiting[own]:
@@ -74,7 +78,9 @@ def decode_triggers(
     for own in range(count):
         if state.scores[own] < triggers.thresholds[own] or state.waiting[own]:
             continue
-        state.waiting[own], state.progress[own], wins = table[own, REST], 0, not state.excluded[own]
+        duration = math.exp(min(outputs[DURATION * count + own], 5.0))
+        wins = not state.excluded[own] and _OVERLAP * duration < state.since[own]
+        state.waiting[own], state.progress[own] = table[own, REST], 0
         for other in range(count):
             rival = other != own and table[other, LIMBS] == table[own, LIMBS]
             wins &= not (
@@ -87,8 +93,8 @@ def decode_triggers(
                 state.excluded[other] = _EXCLUSIVE
         if wins and table[own, GESTURE] != NO_GESTURE:
             side = _BOTH if table[own, TWO_SIDED] else _RIGHT if outputs[RIGHT * count + own] > 0 else _LEFT
-            duration = STRIDE * math.exp(min(outputs[DURATION * count + own], 5.0))
-            fire(output, table[own, GESTURE], state.scores[own], side, duration)
+            state.since[own] = 0
+            fire(output, table[own, GESTURE], state.scores[own], side, STRIDE * duration)
 
 
 @inner_kernel
