@@ -17,7 +17,17 @@ from benchmarks.protocols import clips_of, cmu, data, folder, heading, show
 from benchmarks.strangers import ACTION3D, MSRC12, held, kinder_gator, of_poses, renamed
 from gestured import Recognizer, load_model, read_recording
 from gestured_drivers.skeleton import NITE
-from gestured_models.body.bones import ARMS, LEGS, at_steps, bones_of, facing_the_sensor, mirrored, poses_of, smoothed
+from gestured_models.body.bones import (
+    ARMS,
+    LEGS,
+    at_steps,
+    bones_of,
+    facing_the_sensor,
+    mirrored,
+    poses_of,
+    smoothed,
+    turned,
+)
 from gestured_models.body.channels import FOOT, HAND, HIP, KNEE, NECK, SHOULDER, TORSO
 from gestured_models.body.resampling import segments
 from gestured_models.body.vertical import upright
@@ -121,7 +131,8 @@ class Situations:
     def _on(self, bodies):
         for (gesture, bones), body in zip(self.arms(), cycle(bodies), strict=False):
             both = body[np.arange(len(bones)).clip(0, len(body) - 1)]
-            both[:, _BOTH_ARMS] = bones[:, _BOTH_ARMS]
+            across = smoothed(both[:, SHOULDER + 1] - both[:, SHOULDER], 45)
+            both[:, _BOTH_ARMS] = turned(bones[:, _BOTH_ARMS], np.arctan2(across[:, 2], across[:, 0]))
             yield both, [gesture]
 
     def walking(self):

@@ -18,7 +18,7 @@ from gestured_models.model_file import STARTER
 from scripts.pretraining.examples import NAMES, RATE
 from scripts.pretraining.loop import pretrained
 
-UPDATES = 20_000
+UPDATES = 34_000
 THRESHOLD = 0.6  # chosen on Kinder-Gator and on odd-numbered subjects
 CREDIT = (
     "generated movement, the CMU Graphics Lab Motion Capture Database, UI-PRMD (Vakanski, Jun, Paul and Baker), "

@@ -4,7 +4,6 @@ import os
 import zlib
 from importlib.resources import files
 from pathlib import Path
-from secrets import token_hex
 from typing import Literal
 
 import msgspec
@@ -37,18 +36,6 @@ def encode_model(model: Model) -> bytes:
     arrays = {name: [array.dtype.str, array.shape, array.tobytes()] for name, array in model.arrays.items()}
     payload = msgspec.msgpack.encode({"description": model.description, "arrays": arrays})
     return MAGIC + bytes([VERSION]) + zlib.crc32(payload).to_bytes(4, "little") + payload
-
-
-def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    scratch = Path(f"{path}.{token_hex(4)}.part")
-    try:
-        with scratch.open("xb") as file:
-            file.write(encode_model(model))
-            file.flush()
-            os.fsync(file.fileno())
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def is_model(path: Path) -> bool:

@@ -16,7 +16,7 @@ from scripts.pretraining.network import ContrastiveLoss, Network, detection_loss
 _BATCH = 16  # pairs
 _POOL, _DELIVERY, _DELIVERY_EVERY = 12_000, 200, 50  # pairs kept; new pairs, every so many updates
 _RATE, _WARM_UP, _DECAY, _MOMENTUM = 0.004, 100, 0.04, 0.93
-_CONTRAST = 0.35  # the weight of the contrastive loss
+_CONTRAST = 0.4  # the weight of the contrastive loss
 _CARRIED_ON = 0.5  # the share of examples that begin in the state that another left, as on an endless stream
 _BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # it halves the time where the processor has it
 

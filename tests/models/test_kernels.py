@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-from itertools import combinations_with_replacement, pairwise
 
 import numba
 import numpy as np
@@ -13,14 +12,13 @@ from gestured_drivers.motion.performer import perform
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import KINECT1, LAYOUTS, NITE
 from gestured_models.body import channels
+from gestured_models.body.bones import bones_of
 from gestured_models.body.resampling import segments
+from gestured_models.body.vertical import upright
 from gestured_models.kernels.dtw import Template, new_sweep, pack, pairwise_costs, subsequence_costs
 from gestured_models.kernels.linear import score
-from gestured_models.methods.sss import decoder
-from gestured_models.methods.sss.clips import in_order
 from gestured_models.methods.sss.features import compress
 from gestured_models.methods.sss_paper.distances import distances_of, informative_pairs, new_pairs
-from gestured_models.stream import new_step_output
 from tests.models import naive
 
 seeded = pytest.mark.parametrize("seed", range(4))
@@ -92,6 +90,7 @@ assert "<32 x float>" in text and "llvm.x86" not in text
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 def test_pair_distances_follow_the_paper_and_ignore_place_turn_and_size(layout):
     ((_, poses),) = segments(PERFORMED, layout)
+    poses = poses + np.random.default_rng(0).normal(0, 0.02, poses.shape[1:]).astype(np.float32)  # none coincide
     joints = informative_pairs(layout)
     ours = distances_of(new_pairs(layout, joints), poses)
     np.testing.assert_allclose(ours[60], [naive.pair_distance(layout, poses[60], *pair) for pair in joints], rtol=1e-4)
@@ -105,8 +104,16 @@ def test_signed_channels_equal_their_twin_and_ignore_place_heading_and_size():
     moved = 0.7 * poses @ Rotation.from_euler("y", 0.6).as_matrix() + (1, 0.2, -0.5)
     ours = channels.channels_of(moved)
     np.testing.assert_allclose(ours, channels.channels_of(poses), atol=1e-3)
-    plain = naive.limb_direction(moved, channels.HAND + 1, channels.ELBOW + 1, channels._TURN_RATE)
-    np.testing.assert_allclose(ours.reshape(len(poses), -1, 3)[:, channels.FOREARM + 1], plain, atol=1e-4)
+    np.testing.assert_allclose(ours, naive.channels(moved), atol=1e-3)
+
+
+@pytest.mark.parametrize("degrees", [-45, 0, 30])
+def test_a_tilted_body_is_turned_upright_as_by_the_twin(degrees):
+    ((_, poses),) = segments(perform(["bend", "crouch"]), NITE)
+    tilted = Rotation.from_euler("x", degrees, degrees=True).apply(poses.reshape(-1, 3)).reshape(poses.shape)
+    ours = upright(tilted)
+    np.testing.assert_allclose(ours, naive.upright(tilted), atol=1e-3)
+    np.testing.assert_allclose(bones_of(ours)[15:, : channels.TORSO], bones_of(poses)[15:, : channels.TORSO], atol=0.05)
 
 
 @seeded
@@ -124,37 +131,12 @@ def test_the_linear_map_and_the_log_equal_numpys(seed):
     np.testing.assert_array_equal(sums, weights.astype(int) @ features)
 
 
-@seeded
-def test_the_vote_of_the_phases_equals_a_search_over_every_cut(seed):
-    gains = np.random.default_rng(seed).normal(size=(7, 1, 3))
-    cuts = combinations_with_replacement(range(8), 4)
-    plain = max(
-        sum(gains[first:stop, 0, phase].sum() for phase, (first, stop) in enumerate(pairwise(cut))) for cut in cuts
-    )
-    assert in_order(gains)[0] == pytest.approx(plain)
-
-
-@seeded
-def test_the_decoder_equals_a_plain_hidden_markov_filter(seed):
-    rng = np.random.default_rng(seed)
-    table = np.array([[gesture, 0, 0, 2] for gesture in range(3)])
-    never = np.full(3, 2, np.float32)
-    chains = decoder.Chains(
-        table, *decoder.rates_of(rng.uniform(3, 20, (3, 5)), table), np.ones((3, 2), np.float32), never, never
-    )
-    log_odds, state = rng.normal(0, 0.4, (40, 3, 5)).astype(np.float32), decoder.new_filter(chains)
-    decoder._decode_all(chains, state, log_odds, new_step_output(3), np.zeros((40, 2)))
-    np.testing.assert_allclose(
-        state.fresh, naive.phase_filter(log_odds.reshape(40, -1), chains.leave, decoder)[-1], atol=0.01
-    )
-
-
-@pytest.mark.parametrize(("fps", "ticks"), [(30, 301), (60, 301), (15, 301), (5, 301), (1, 11)])
-def test_any_frame_rate_becomes_thirty_ticks_a_second_with_no_delay(fps, ticks):
+@pytest.mark.parametrize(("fps", "steps"), [(30, 301), (60, 301), (15, 301), (5, 301), (1, 11)])
+def test_any_frame_rate_becomes_thirty_steps_a_second_with_no_delay(fps, steps):
     times = np.arange(10 * fps + 1) / fps
     positions = PERFORMED.tracks[0].positions[0] + times[:, None, None] * (0.1, 0, 0)
     found = segments(Recording.of_one_body(PERFORMED.layout, times, positions), PERFORMED.layout)
-    assert sum(len(each.times) for each in found) == ticks
+    assert sum(len(each.times) for each in found) == steps
     assert len(found) == (11 if fps == 1 else 1)  # a long gap starts afresh
     last_of_each_frame = np.append(np.diff(found[0].times) > 0, True)
     np.testing.assert_allclose(

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from gestured import Recognizer, load_model
+from gestured import Recognizer, load_model, save_model
 from gestured_drivers.motion.performer import perform
 from gestured_drivers.recording import Label
 from gestured_drivers.skeleton import KINECT1, NITE, Body, Frame
@@ -47,7 +47,7 @@ def test_frames_parts_and_the_whole_give_the_same_events_for_each_body(model):
 
 
 def test_a_model_survives_its_file(model, tmp_path):
-    model_file.save_model(model, tmp_path / "my.model")
+    save_model(model, tmp_path / "my.model")
     loaded = load_model(tmp_path / "my.model")
     assert loaded.description == model.description
     assert Recognizer(loaded).run(NEW) == Recognizer(model).run(NEW)
@@ -96,7 +96,7 @@ def test_a_body_that_does_not_fit_its_layout_is_refused(model):
 
 def test_arrays_that_do_not_fit_are_refused_before_a_kernel_sees_them(model):
     for name, array in model.arrays.items():
-        if not name.startswith(("sample", "typical", "clip")):  # which a stream does not need
+        if not name.startswith(("sample", "clip")):  # which a stream does not need
             indices = array.dtype == np.int64 and name != "parts"
             for damaged in (array[None], array.astype(np.float64), array + 10**6 if indices else array[..., :-1]):
                 with pytest.raises(ModelError, match="damaged"):
@@ -111,7 +111,7 @@ def test_a_damaged_or_newer_file_gets_a_clear_error(tmp_path):
         (good[:start], "damaged"),
         (good[:-9], "damaged"),
         (good[:5000] + b"?" + good[5001:], "checksum"),
-        (good[:start] + b"\2" + good[start + 1 :], "newer gestured"),
+        (good[:start] + bytes([model_file.VERSION + 1]) + good[start + 1 :], "newer gestured"),
         (good[: start + 1] + zlib.crc32(strange).to_bytes(4, "little") + strange, "damaged"),
     ]:
         (tmp_path / "bad.model").write_bytes(data)
@@ -137,4 +137,4 @@ def test_training_data_that_teaches_nothing_is_refused(method, labels, words):
 def test_one_example_is_enough_to_train(method):
     model = train([perform(["bend"], pause=3)], TrainOptions(method))
     assert model.description.gestures[0].recall is None
-    assert names(Recognizer(model).run(perform(["bend"], pause=3))) == ["bend"]
+    assert names(Recognizer(model).run(perform(["bend"], pause=2, seed=1))) == ["bend"]

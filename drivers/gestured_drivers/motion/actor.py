@@ -100,7 +100,7 @@ class Actor:
     def chance(self, probability: float) -> bool:
         return (self._plan.random() if self._plan else 0.5) < probability
 
-    def move(self, seconds: float, blend: float = 0.0, **targets: Vector) -> float:
+    def move(self, seconds: float, blend: float = 0.0, /, **targets: Vector) -> float:
         """Minimum-jerk moves. The next instruction overlaps the last `blend` of them. Returns the time of their end."""
         seconds *= math.exp(self.rng.gauss(0, self.looseness)) / self.tempo
         for part, target in targets.items():

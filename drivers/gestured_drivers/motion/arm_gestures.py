@@ -22,8 +22,8 @@ def wave(a: Actor, *, both: bool = False) -> None:
         size, hertz, cycles = a.vary_ratio(0.08, 0.36), a.vary(1.0, 3.0), a.vary_ratio(1.5, 6)
     else:
         size, hertz, cycles = a.vary(0.25, 0.65), a.vary(0.6, 1.6), a.vary(1.2, 4)
-    up = a.vary(0.45, 0.92) if style == "arm" else a.vary(-0.22, 0.85)
-    place = (a.vary(0.0, 0.62), up, a.vary(0.05, 0.88 - 0.35 * max(up, 0)))
+    up = a.vary(0.45, 0.92) if style == "arm" else a.vary(0.05 if both else -0.22, 0.85)
+    place = (a.vary(0.08, 0.62), up, a.vary(0.05, 0.88 - 0.35 * max(up, 0)))
     swing = (a.pick(1, -1) * size, size * a.vary(-0.5, 0.25), size * a.vary(-0.7, 0.5))
     hands, wrists = (("hand", "other"), ("wrist", "other_wrist")) if both else (("hand",), ("wrist",))
     if a.chance(0.6 if style == "arm" else 0.15):  # up by the side
@@ -60,7 +60,7 @@ def swipe(a: Actor, *, towards: str) -> None:
     """One stroke across the front, at any height from the belly to the face. The way back is slower, or lower."""
     up, reach, slope = a.vary(-0.6, 0.4), a.vary(0.62, 1.0), a.vary(-0.25, 0.25)
     wound_up = a.chance(0.12)  # from behind, and swung right round
-    length = a.vary(1.2 if wound_up else 0.38, 1.7)
+    length = a.vary_ratio(1.2 if wound_up else 0.38, 1.7)
     outer = a.vary(max(length - 0.8, 0.1), min(length + 0.15, 0.97))
     ends = [in_front(outer - length, up, reach * a.vary(0.85, 1)), in_front(outer, up + slope * length, reach)]
     first, last = ends if towards == a.side else ends[::-1]
@@ -137,7 +137,7 @@ def punch(a: Actor) -> None:
     start, alternate = a.began, guarded and a.chance(0.5)
     for number in range(count):
         goal = in_front(a.vary(-0.35, 0.15), a.vary(-0.2, 0.38), a.vary(0.88, 1.1))
-        body = {"trunk": (a.vary(0, 0.25), 0, a.vary(0, 0.7)), "elbows": (a.vary(0, 0.7), 0, 0)}
+        body: dict[str, Vector] = {"trunk": (a.vary(0, 0.25), 0, a.vary(0, 0.7)), "elbows": (a.vary(0, 0.7), 0, 0)}
         if a.chance(0.3):
             body |= {"support": (0.35, 0.1, 0.35), "leg": (-0.15, 0.1, 0.2)}
         if guarded and a.chance(0.4):
@@ -194,6 +194,7 @@ def throw(a: Actor) -> None:
 def clap(a: Actor) -> None:
     """One wide clap, or a round of applause, which is still one gesture."""
     count, up = a.pick(3, 1, 1, 1, 2, 4, 6), a.pick(*[a.vary(-0.6, 0.3)] * 12, 0.75)
+    count += up > 0.5  # hands that meet overhead only once make a shape
     together = (_TOUCHING + a.vary(-0.05, 0.14), up, a.vary(0.35, 1 - 0.5 * abs(up)))
     gap = a.vary(0.4, 1.25) if count == 1 or a.chance(0.3) else a.vary_ratio(0.12, 0.85)
     apart = (_TOUCHING + gap, up - a.vary(-0.2, 0.5) * gap, together[2] * (1 - a.vary(0.1, 0.9) * gap**2 / 1.3))

@@ -36,7 +36,8 @@ def _strike(a: Actor, gesture: str, ready: Vector, goal: Vector, trunk: Vector, 
             **wide,
         )
         began, end = a.now, a.move(a.vary(0.18, 0.5), leg=goal, trunk=trunk, heading=(turn, 0, 0), **arms)
-        a.cue(gesture, began + 0.75 * (end - began), end - 0.03, end + (3 - 1.5 * high) * PATIENCE, start)
+        peak = end - 0.03 + 1.5 * (1 - high) * PATIENCE
+        a.cue(gesture, peak - 0.2 * (end - began), peak, peak + 1.7 * PATIENCE, start)
         a.wait(a.pick(0, 0, 0, 0, 0.1, 0.3, 2.5) * a.vary(0.4, 1.6) * high)  # some leave the leg out
         if a.chance(0.4):
             a.move(a.vary(0.2, 0.4), 0.4, leg=(0.7 * goal[0], 0.6 * goal[1], a.vary(0.5, 1.5)))
@@ -71,7 +72,7 @@ def kick(a: Actor) -> None:
 
 def side_kick(a: Actor) -> None:
     ready = a.pick(a.within((0.4, 1.3), (0.1, 0.6), (0.9, 1.8)), *[a.within((-0.1, 0.2), (0, 0.25), (0, 0.5))] * 2)
-    goal = a.within((-0.25, 0.4), (0.55, 1.45), (0, 0.3))
+    goal = a.within((-0.25, 0.4), (0.6, 1.45), (0, 0.3))
     _strike(a, "side_kick", ready, goal, (a.vary(-0.1, 0.25), -goal[1] * a.vary(0.05, 0.55), a.vary(-0.2, 0.3)))
 
 

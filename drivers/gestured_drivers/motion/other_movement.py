@@ -19,7 +19,7 @@ _SIGNS = (
     *(((-0.27, 0.88, 0.1), 0.8), ((-0.1, 0.0, 0.97), 0.2), ((0.5, 0.48, 0.1), 0.6), ((-0.5, 0.05, 0.45), 0.3)),
     *(((-0.28, -0.1, 0.85), 0.2), ((0.3, 0.05, 0.35), 0.0), CROWN, BROW, HIP, CHEST, MOUTH, CROSSED, BEHIND),
 )
-_LETTERS = (
+_LETTERS: tuple[list[list[tuple[float, float]]], ...] = (
     [[(-1, 1), (1, 1), (1, -1), (-1, -1), (-1, 1)]],
     [[(-1, 1), (-1, -1), (1, -1), (1, 1), (-1, 1)]],
     [[(-1, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)]],
@@ -269,6 +269,17 @@ def squat(a: Actor) -> None:
     a.relax(a.vary(0.4, 1.2))
 
 
+def housework(a: Actor) -> None:
+    """Stooping a little over a broom or a table, with a step now and then."""
+    held, trunk = a.within((-0.3, 0.3), (-0.85, -0.55), (0.3, 0.7)), a.within((0.25, 0.7), (-0.25, 0.25), (-0.6, 0.6))
+    leg, support = a.within((0.1, 0.6), (0, 0.2), (0.1, 0.7)), a.within((-0.25, 0.3), (0, 0.2), (0.1, 0.5))
+    stroke, arms = a.within((-0.25, 0.25), (0, 0.1), (0.05, 0.35)), a.pick(("hand",), ("hand", "other"))
+    a.move(a.vary(0.8, 2), 0.5, trunk=trunk, leg=leg, support=support, **dict.fromkeys(arms, held))
+    a.oscillate(
+        a.vary(0.4, 1.2), a.pick(2, 1, 3), trunk=(0.1, 0, 0.15), leg=(0.2, 0, 0.2), **dict.fromkeys(arms, stroke)
+    )
+
+
 def lounging(a: Actor) -> None:
     """Sitting down, then leaning over a table, stretching or crossing the legs, or lying down along a sofa."""
     seat = (a.vary(1.0, 1.6), 0.15, a.vary(1.0, 1.7))
@@ -312,4 +323,13 @@ OTHER_ARM_MOVEMENT: tuple[Program, ...] = (
     *[raised_hand] * 2,
     sway,
 )
-OTHER_BODY_MOVEMENT: tuple[Program, ...] = (on_the_spot, leg_lift, footwork, footwork, squat, lounging, hand_over_hand)
+OTHER_BODY_MOVEMENT: tuple[Program, ...] = (
+    on_the_spot,
+    leg_lift,
+    footwork,
+    footwork,
+    squat,
+    lounging,
+    housework,
+    hand_over_hand,
+)

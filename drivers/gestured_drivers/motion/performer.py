@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from random import Random
 
 import numpy as np
@@ -21,21 +20,24 @@ _LOOSENESS = 0.03  # as of someone who has practised
 _RETURN = 0.6  # seconds back to rest
 
 
-def _held(a: Actor, seconds: float = 1.5, **targets: Vector) -> None:
-    a.move(0.8, **targets)
-    a.wait(seconds)
+def _held(seconds: float = 1.5, /, **targets: Vector) -> Program:
+    def program(a: Actor) -> None:
+        a.move(0.8, **targets)
+        a.wait(seconds)
+
+    return program
 
 
 STARTER_MOVES = tuple(GESTURES)
 MOVES: dict[str, Program] = GESTURES | {
-    "raise_hand": partial(_held, hand=(0.2, 0.93, 0.2)),
-    "hands_up": partial(_held, hand=(0.3, 0.92, 0.15), other=(0.3, 0.92, 0.15)),
-    "t_pose": partial(_held, hand=(0.99, 0, 0.05), other=(0.99, 0, 0.05)),
-    "lean_left": partial(_held, trunk=(0, -0.4, 0)),
-    "lean_right": partial(_held, trunk=(0, 0.4, 0)),
-    "crouch": partial(_held, **crouched(1.8, 0.4)),  # type: ignore[arg-type]
+    "raise_hand": _held(hand=(0.2, 0.93, 0.2)),
+    "hands_up": _held(hand=(0.3, 0.92, 0.15), other=(0.3, 0.92, 0.15)),
+    "t_pose": _held(hand=(0.99, 0, 0.05), other=(0.99, 0, 0.05)),
+    "lean_left": _held(trunk=(0, -0.4, 0)),
+    "lean_right": _held(trunk=(0, 0.4, 0)),
+    "crouch": _held(**crouched(1.8, 0.4)),
     "running": on_the_spot,
-    "salute": partial(_held, seconds=0.6, hand=BROW[0], elbows=(BROW[1], 0, 0)),  # for trying `gestured teach`
+    "salute": _held(0.6, hand=BROW[0], elbows=(BROW[1], 0, 0)),  # for trying `gestured teach`
 }
 
 

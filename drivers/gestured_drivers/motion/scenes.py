@@ -34,6 +34,8 @@ OF_THE_LEGS = (
     other.footwork,
     other.squat,
 )
+# The most varied gestures come up twice as often.
+_OF_THE_ARMS = (*ARM_GESTURES.values(), *map(GESTURES.__getitem__, ("punch", "push", "wave", "throw")))
 _GUARD = ((-0.1, -0.25, 0.42), 0.1)
 _RESTING = (
     *[(HANGING, 0.0)] * 14,
@@ -70,10 +72,11 @@ def random_acts(rng: Random, count: int, gesture_share: float) -> list[Act]:
     for _ in range(count):
         whole_body = not arms_only and rng.random() < 0.42
         if rng.random() < gesture_share:
-            program = rng.choice(list((BODY_GESTURES if whole_body else ARM_GESTURES).values()))
+            program = rng.choice(list(BODY_GESTURES.values()) if whole_body else _OF_THE_ARMS)
         else:
             program = rng.choice(other.OTHER_BODY_MOVEMENT if whole_body else other.OTHER_ARM_MOVEMENT)
-        also = rng.choice(OF_THE_LEGS) if not arms_only and not whole_body and rng.random() < 0.2 else None
+        both = not arms_only and not whole_body and rng.random() < (0.6 if program is GESTURES["punch"] else 0.17)
+        also = rng.choice(OF_THE_LEGS) if both else None
         acts.append(Act(program, rng.getrandbits(48), rng.choice(("left", "right")), also))
     return acts
 

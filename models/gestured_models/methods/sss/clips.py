@@ -54,8 +54,8 @@ def pooled(extractor: Extractor, features: Features) -> Floats:
 def prepare_classifier(model: Model) -> Callable[[Recording], Floats | None]:
     own, upper_only = parameters_of(model), len(model.description.joints) < len(NITE.joints)
     extractor, count = own.extractor, len(own.triggers.table)
-    weights, scales, bias = linear_of(completed(model), "clip_", len(own.table), POOLS * len(extractor.columns))
-    weights, pretrained = weights * scales[:, None], own.triggers.linear
+    rounded, scales, bias = linear_of(completed(model), "clip_", len(own.table), POOLS * len(extractor.columns))
+    weights, pretrained = rounded * scales[:, None], own.triggers.linear
     trigger_weights = (pretrained.weights * pretrained.scales[:, None])[:count].T * (1 << STATE_SHIFT)
 
     def probabilities(clip: Recording) -> Floats | None:

@@ -1,6 +1,6 @@
 """Rejection. An event has to resemble an example of its gesture, and must not resemble a counter-example more.
 
-An exemplar is the encoder's embedding at a few moments of one performance. Its similarity to a movement is the mean,
+An exemplar is the encoder's embedding at two moments of one performance. Its similarity to a movement is the mean,
 over those moments, of the best cosine that the movement has reached.
 """
 
@@ -13,8 +13,8 @@ from gestured_drivers.skeleton import Floats
 from gestured_models.kernels.compilation import inner_kernel
 from gestured_models.methods.sss.encoder import HISTORY, STRIDE
 
-MOMENTS = (0.55, 0.7, 0.85, 1.0)  # shares of the way from a performance's start to its action point
-SAME = 0.87  # the similarity from which two performances are taken for the same movement
+MOMENTS = (0.78, 1.0)  # shares of the way from a performance's start to its action point
+SAME = 0.9  # the similarity from which two performances are taken for the same movement
 GESTURE, COUNTER = range(2)  # the columns of `Exemplars.table`
 _MARGIN = 4  # of the encoder's steps before a movement's start that are looked at too
 
@@ -40,6 +40,6 @@ def similarity(exemplars: Exemplars, gesture: int, counter: int, history: Floats
                     for dimension in range(len(wanted)):
                         cosine += wanted[dimension] * seen[dimension]
                     best = max(best, cosine)
-                total += best
+                total += float(best)
             nearest = max(nearest, total / len(MOMENTS))
     return nearest

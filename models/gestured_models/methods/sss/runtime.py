@@ -119,8 +119,17 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Stream]:
     def new_state() -> State:
         hmm, sums = new_filter(chains), np.zeros(len(phases.bias), np.int32)
         return State(
-            *(own.extractor, new_extraction(own.extractor), pretrained, new_trigger_state(pretrained)),
-            *(phases, sums, hmm.likelihoods.reshape(-1), chains, hmm, exemplars, np.zeros((2, len(thresholds)))),
+            own.extractor,
+            new_extraction(own.extractor),
+            pretrained,
+            new_trigger_state(pretrained),
+            phases,
+            sums,
+            hmm.likelihoods.reshape(-1),
+            chains,
+            hmm,
+            exemplars,
+            np.zeros((2, len(thresholds))),
         )
 
     return _LOOP.maker(NITE, len(thresholds), new_state)

@@ -91,9 +91,9 @@ def decode_triggers(
         for other in range(count if wins else 0):
             if other != own and table[other, LIMBS] == table[own, LIMBS]:
                 state.excluded[other] = _EXCLUSIVE
+        state.since[own] *= not wins
         if wins and table[own, GESTURE] != NO_GESTURE:
             side = _BOTH if table[own, TWO_SIDED] else _RIGHT if outputs[RIGHT * count + own] > 0 else _LEFT
-            state.since[own] = 0
             fire(output, table[own, GESTURE], state.scores[own], side, STRIDE * duration)
 
 

@@ -90,7 +90,7 @@ def _taught(
         arrays |= learn_templates(rng, windows, chains, upper_only, chosen.templates)
     arrays |= {"table": _table(chains, names, options), "durations": durations}
     extractor = extractor_of(Model(described, arrays))
-    weights = np.repeat(np.float32([1, chosen.state_weight]), (len(arrays["floors"]), extractor.encoder.size))
+    weights = np.repeat(np.array([1, chosen.state_weight], np.float32), (len(arrays["floors"]), extractor.encoder.size))
     arrays |= learn_clip_map(rng, windows, chains, negatives if options.base else [], extractor, weights, chosen)
     samples = draw_samples(rng, windows, chains, negatives, extractor, chosen, on_progress)
     space = softmax.subspace_of(rng, samples.features, weights)

@@ -37,7 +37,10 @@ class Run(NamedTuple):
 
 def held_out_runs(model: Model, takes: Sequence[Take], windows: Sequence[Window], fold: int) -> Iterator[Run]:
     """Every event, whatever its margin, in the windows of the fold that the model has not seen."""
-    as_it_is, any_margin = np.float32([[1, 0]] * len(model.gestures)), np.full(len(model.gestures), 0.01, np.float32)
+    as_it_is, any_margin = (
+        np.array([[1, 0]] * len(model.gestures), np.float32),
+        np.full(len(model.gestures), 0.01, np.float32),
+    )
     arrays = {**model.arrays, "calibration": as_it_is, "usual_thresholds": any_margin}
     new_stream = prepare(Model(model.description, arrays), any_margin)
     held_out = [np.zeros(len(take.bones), np.bool_) for take in takes]

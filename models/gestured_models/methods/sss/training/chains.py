@@ -59,7 +59,7 @@ class _Example(NamedTuple):
         if len(own) < 2 * _SHORTEST_CYCLE:
             return False
         poses = own.reshape(len(own), -1)
-        velocities = np.gradient(poses, axis=0)
+        velocities = np.asarray(np.gradient(poses, axis=0))
         speeds = np.linalg.norm(velocities, axis=1) + 1e-6
         brisk = speeds > 0.3 * np.quantile(speeds, 0.9)
         heading = (velocities @ velocities.T) / np.outer(speeds, speeds)

@@ -17,7 +17,7 @@ from gestured_models.model import Model
 
 _EVERY = 2  # steps between those that are stored
 _UNIT = 0.004  # metres
-_TOO_LIKE = 0.8  # the similarity to an example from which a movement is no negative
+_TOO_LIKE = 0.85  # the similarity to an example from which a movement is no negative
 _AROUND = 61  # steps in which it has to reach that similarity, and which are then left out
 
 

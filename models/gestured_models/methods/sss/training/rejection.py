@@ -21,8 +21,11 @@ from gestured_models.recognizer import DEFAULT_SENSITIVITY, Recognizer
 
 _MOST = 32  # examples kept of a gesture
 _COMPARED = 600  # performances of a gesture from which they are chosen
-_STRICTEST = 0.8  # the bound of a gesture whose examples agree
+_STRICTEST = 0.87  # the bound of a gesture whose examples agree
 _OUTLYING, _SLACK = 0.05, 0.0  # the share of examples that may be unlike the rest, and the bound's distance below them
+# Many gestures begin alike. Where no action point is given, an exemplar ends this share of the way from the point
+# to the end, and at most so many steps after the point.
+_LATER, _LATEST = 0.4, 12
 _EAGER, _ROUNDS = 0.8, 3  # the sensitivity at which counter-examples are looked for, and how many times
 
 
@@ -35,18 +38,17 @@ class Example(NamedTuple):
 
 def _exemplar(embeddings: Floats, start: float, point: float) -> Floats:
     start = max(start, point - STRIDE * HISTORY)
-    return embeddings[(start + np.array(MOMENTS) * (point - start)).round().astype(int).clip(0, len(embeddings) - 1)]
+    return embeddings.take([round(start + share * (point - start)) for share in MOMENTS], axis=0, mode="clip")
 
 
 def examples_in(windows: Sequence[Window], chains: Sequence[Chain], extractor: Extractor) -> Iterator[Example]:
     for index, window in enumerate(windows):
         if own := window.performance:
+            last = own.point + (0 if own.pointed else min(_LATER * (own.end - own.point), _LATEST))
             for chain, bones in ((own.chain, window.bones), (chains[own.chain].mirror, mirrored(window.bones))):
                 if chain >= 0:
-                    embeddings = extracted(extractor, poses_of(bones[: int(own.point) + 2])).embeddings
-                    yield Example(
-                        chains[chain].gesture, window.fold, index, _exemplar(embeddings, own.start, own.point)
-                    )
+                    embeddings = extracted(extractor, poses_of(bones[: int(last) + 2])).embeddings
+                    yield Example(chains[chain].gesture, window.fold, index, _exemplar(embeddings, own.start, last))
 
 
 def _chosen(examples: Sequence[Example]) -> tuple[Floats, float]:
