@@ -1,4 +1,4 @@
-"""The default method's accuracy on real recordings: python -m benchmarks.accuracy [targets] [ablation]"""
+"""Trained models on real recordings: python -m benchmarks.accuracy [streams] [clips]"""
 
 import resource
 import sys
@@ -6,12 +6,12 @@ import time
 from dataclasses import replace
 
 import numpy as np
-from gestured_models.methods.sss.recipe import Recipe
 from scipy.spatial.transform import Rotation
 
 from benchmarks.protocols import (
     MODALITIES,
     by_people,
+    clips_of,
     cut_after,
     data,
     everyday,
@@ -19,17 +19,15 @@ from benchmarks.protocols import (
     modality_split,
     odd_and_even,
     on_each_core,
+    sample_of_splits,
     scored,
     show,
 )
-from gestured import Recognizer, load_model
+from benchmarks.strangers import cmu_background
+from gestured import Recognizer, train
 from gestured_drivers.recording import Recording
-from gestured_models.body import channels
-from gestured_models.evaluation.scoring import Scores, match
-from gestured_models.method import TrainOptions
-from gestured_models.methods.sss import training
-from gestured_models.training import train
-from scripts import train_starter
+from gestured_models.evaluation.scoring import match
+from gestured_models.training import classifier
 
 
 def changed(recording, keep=slice(None), tempo=1.0, turn=0.0, size=1.0):
@@ -97,121 +95,54 @@ def calibration(model, tested):
     return "; ".join(f"{100 * band[:, 0].mean():.0f} → {100 * band[:, 1].mean():.0f}" for band in bands if len(band))
 
 
-def targets():
-    heading("Test", "Target", "Measured")
+def streams():
+    heading("Test", "Measured")
     model, seconds = timed_training(data("msrc12", "odd"))
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     tested = [each for each in data("msrc12", "even") if each.labels]
     halves = scored(model, tested + everyday())
-    by_modality = np.mean(on_each_core(one_modality, MODALITIES), axis=0)
-    show("MSRC-12 per modality: span F, point F", "≥ 90, ≥ 78", percents(*by_modality[:2]))
-    show("MSRC-12, odd against even people: span F, point F", "≥ 92, ≥ 80", percents(halves.span_f, halves.point_f))
-    show("Median delay after the action point, ms", "≤ 100", 1000 * halves.delay)
-    show(
-        "False events an hour: that model; the modalities' mean",
-        "≤ 10",
-        f"{halves.false_events_per_hour:.1f}; {by_modality[2]:.1f}",
-    )
-    show("Mean confidence → share that is right, %, in four bands", "", calibration(model, tested))
+    show("MSRC-12, odd against even subjects: span F, point F", percents(halves.span_f, halves.point_f))
+    show("Median delay after the action point, ms", 1000 * halves.delay)
+    show("False events an hour: MSR DailyActivity3D", halves.false_events_per_hour)
+    show("The same: CMU", scored(model, cmu_background()).false_events_per_hour)
+    show("Mean confidence → share that is right, %, in four bands", calibration(model, tested))
     for name, change in CHANGES.items():
-        show(f"Change in span F: {name}", "≥ −3", 100 * (scored(model, map(change, tested)).span_f - halves.span_f))
-    for count, target in ((3, "≥ 96"), (1, "≥ 88")):
+        show(f"Change in span F: {name}", 100 * (scored(model, map(change, tested)).span_f - halves.span_f))
+    by_modality = np.mean(on_each_core(one_modality, MODALITIES), axis=0)
+    show(
+        "MSRC-12 per modality: span F, point F; false events an hour",
+        f"{percents(*by_modality[:2])}; {by_modality[2]:.1f}",
+    )
+    for count in (3, 1):
         f, false_events = np.mean(on_each_core(own_examples, [(person, count) for person in range(2, 31, 2)]), axis=0)
         show(
             f"A person's first {count} of each gesture: span F; false events an hour",
-            target,
             f"{100 * f:.1f}; {false_events:.1f}",
         )
-
-    for name, target in (("precog", "≥ 90"), ("utkinect", "≥ 85")):
+    for name in ("precog", "utkinect"):
         taught, others = odd_and_even(name)
-        own = train(taught)
-        show(f"{name}, odd against even people: span F", target, 100 * scored(own, others).span_f)
-        if not all(each.tracks for each in others):
-            show(
-                "The same, without its two files in which nobody is tracked",
-                "",
-                100 * scored(own, [each for each in others if each.tracks]).span_f,
-            )
-    taught, others = (kard + precog for kard, precog in zip(odd_and_even("kard"), odd_and_even("precog"), strict=True))
-    recipe = scored(train_starter.trained(taught), train_starter.renamed(others))
-    show(
-        "Starter recipe, odd against even KARD and PRECOG people: span F",
-        "≥ 93",
-        100 * recipe.span_f,
-    )
-    shipped = scored(
-        load_model(), [each for each in train_starter.renamed(data("msr_action3d", "even")) if each.labels] + everyday()
-    )
-    show(
-        "Shipped starter on MSR-Action3D's even people: span F; false events an hour",
-        "≥ 85; ≤ 10",
-        f"{100 * shipped.span_f:.1f}; {shipped.false_events_per_hour:.1f}",
-    )
-
-    ten = list(
-        {each.labels[0].gesture: cut_after(each, 3)[0] for each in data("msrc12", "2") if len(each.labels) > 5}.values()
-    )[:10]
-    show("Training 10 gestures × 3 examples, s", "≤ 10", timed_training(ten)[1])
-    show("Training on half of MSRC-12: s; GB", "≤ 180; ≤ 3", f"{seconds:.0f}; {memory:.1f}")
-    heading("Starter gesture", "Span F, unseen KARD and PRECOG people", "Span F, MSR-Action3D")
-    for name, counts in sorted(recipe.span.items()):
-        show(name, 100 * counts.f, 100 * shipped.span[name].f)
+        show(f"{name}, odd against even subjects: span F", 100 * scored(train(taught), others).span_f)
+    ten = {each.labels[0].gesture: cut_after(each, 3)[0] for each in data("msrc12", "2") if len(each.labels) > 5}
+    show("Training 10 gestures × 3 examples, s", timed_training(list(ten.values())[:10])[1])
+    show("Training on half of MSRC-12: s; GB", f"{seconds:.0f}; {memory:.1f}")
 
 
-SIGNED = tuple(vector for vector in range(channels.VECTORS) if vector < channels.HAND_DISTANCES)
-ABLATIONS = {
-    "Nothing": {},
-    "Nothing, with another seed": {"seed": 1},
-    "Phases before the point": {"before": 1},
-    "Signed channels": {"without": SIGNED},
-    "The hands' course and stroke": {"without": tuple(range(channels.HAND_COURSE, channels.SPINE))},
-    "The long templates": {"templates": Recipe().templates[:1]},
-    "Made-up everyday movement": {"everyday": 0},
-    "Mirror images": {"mirror": False},
-    "Changes of tempo": {"tempo": 0},
-    "Changes of style, and glitches": {"style": 0, "glitches": 0},
-    "Other stances": {"restage": 0},
-    "Splices": {"splice": 0},
-    "Two styles a gesture": {"styles": np.inf},
-    "Waiting a phase": {"waiting": False},
-    "Tied phases, and noise": {"tie": 0, "noise": 0},
-}
+def classified(job):
+    name, people = job
+    taught, tested = by_people(data(name) if name == "msr_action3d" else clips_of(data(name)), people)
+    classify = classifier(train(taught))
+    return 100 * np.mean([classify(clip)[0] == clip.labels[0].gesture for clip in tested])
 
 
-def ablated(changes):
-    """On odd people alone, since this is what choices are made by."""
-    changes = dict(changes)
-    options, recipe = TrainOptions(seed=changes.pop("seed", 0)), Recipe(**changes)
-
-    def trained(recordings):
-        return training.train([each for each in recordings if each.tracks], options, lambda *_: None, recipe)
-
-    taught, tested = by_people(data("msrc12", "odd"), range(1, 31, 4))
-    msrc, precog = scored(trained(taught), tested + everyday("odd")), Scores()
-    for people in ((1, 5, 9), (3, 7, 11)):
-        taught, tested = by_people(data("precog", "odd"), people)
-        scored(trained(taught), tested, precog)
-    starter = train_starter.trained(data("kard", "odd") + data("precog", "odd"), recipe=recipe, seed=options.seed)
-    other = scored(
-        starter, [each for each in train_starter.renamed(data("msr_action3d", "odd")) if each.labels] + everyday("odd")
-    )
-    return (
-        100 * msrc.span_f,
-        100 * msrc.point_f,
-        100 * precog.span_f,
-        100 * other.span_f,
-        (msrc.false_events_per_hour + other.false_events_per_hour) / 2,
-    )
-
-
-def ablation():
-    heading("Left out", "MSRC-12 span F", "Point F", "PRECOG", "Starter on MSR-Action3D", "False events an hour")
-    for name, row in zip(ABLATIONS, on_each_core(ablated, ABLATIONS.values()), strict=True):
-        show(name, *row)
+def clips():
+    heading("Pre-cut clips", "Right, %")
+    jobs = [*(("msr_action3d", people) for people in sample_of_splits(30)), ("utkinect", (1, 3, 5, 7, 9))]
+    *action3d, utkinect = on_each_core(classified, jobs)
+    show("MSR-Action3D, the mean of 30 splits", np.mean(action3d))
+    show("UTKinect, odd against even subjects", utkinect)
 
 
 if __name__ == "__main__":
-    parts = {"targets": targets, "ablation": ablation}
+    parts = {"streams": streams, "clips": clips}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -13,17 +13,16 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from gestured_models.methods.sss_paper.classifiers import Sums, squared_l2
 
 from benchmarks import latency
 from benchmarks.peers import CHANNELS, LENGTH, TEMPLATES, plain_sweep_seconds, seconds, times
 from benchmarks.protocols import cut_after, data, folder, heading, show
-from gestured import Recognizer, load_model, read_recording
+from gestured import Recognizer, load_model, read_recording, save_model
 from gestured_drivers.files import skel, write_recording
 from gestured_drivers.motion.performer import perform
 from gestured_models.kernels.dtw import Template, pack, pairwise_costs, subsequence_costs
 from gestured_models.method import TrainOptions
-from gestured_models.model_file import save_model
+from gestured_models.methods.sss_paper.training.classifiers import Sums, squared_l2
 from gestured_models.training import classifier, train
 from tests.support import GESTURED, together
 

@@ -15,6 +15,8 @@ from benchmarks.protocols import cmu, data, everyday, folder, heading, scored, s
 from gestured import Recognizer, load_model, read_recording
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import NITE
+from gestured_models.body.channels import HAND, NECK
+from gestured_models.body.resampling import segments
 
 KINDER_GATOR = {
     "Wave": "wave",
@@ -109,6 +111,13 @@ def cmu_background():
     ]
 
 
+def _reaches_right(recording):
+    """Some subjects mirrored the demonstration. In the others the hands go furthest out on their own right."""
+    poses = np.concatenate([each.poses for each in segments(recording, NITE)])
+    left, right = np.quantile(poses[:, HAND : HAND + 2, 0] - poses[:, NECK, None, 0], (0.02, 0.98))
+    return right > -left
+
+
 def _by_subjects(model, people):
     action3d = scored(model, renamed(data("msr_action3d", people), ACTION3D))
     msrc12 = scored(model, renamed(data("msrc12", people), MSRC12))
@@ -119,6 +128,10 @@ def _by_subjects(model, people):
     )
     show(f"MSRC-12, {people} subjects: recall", _listed({name: msrc12.span[name].recall for name in MSRC12.values()}))
     show("Its precision", _listed({name: msrc12.span[name].precision for name in MSRC12.values()}))
+    pushes = renamed(data("msrc12", people), {"push_right": "swipe_right"})
+    rightwards = [each for each in pushes if _reaches_right(each)]
+    recall = scored(model, rightwards).span["swipe_right"].recall
+    show(f"The {len(rightwards)} of its {len(pushes)} recordings of a push that go to the right: recall", 100 * recall)
     show(
         f"MSR DailyActivity3D, {people} subjects: false events an hour",
         scored(model, everyday(people)).false_events_per_hour,

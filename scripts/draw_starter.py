@@ -8,9 +8,9 @@ from gestured_drivers.motion.performer import STARTER_MOVES, perform
 from gestured_drivers.skeleton import KINECT2
 
 FOLDER = Path(__file__).parents[1] / "docs/pictures/starter"
-FROM_THE_SIDE = {"kick", "punch", "throw", "bend"}
+FROM_THE_SIDE = {"kick", "punch", "push", "throw", "bend"}
 MOMENTS = (0.2, 0.35, 0.5, 0.68)  # shares of the performance
-WIDTH, HEIGHT, SCALE = 100, 130, 58  # pixels of one figure, and pixels a metre
+WIDTH, HEIGHT, SCALE = 100, 140, 54  # pixels of one figure, and pixels a metre
 
 
 def points(positions):
@@ -21,7 +21,7 @@ def picture(move):
     positions = perform([move], pause=0).tracks[0].positions
     positions = positions - positions[0, 0]
     across = -positions[..., 2] - 0.2 if move in FROM_THE_SIDE else positions[..., 0]
-    flat = np.stack([WIDTH / 2 + SCALE * across, 74 - SCALE * positions[..., 1]], axis=-1)
+    flat = np.stack([WIDTH / 2 + SCALE * across, 84 - SCALE * positions[..., 1]], axis=-1)
     ends = [KINECT2.joints.index(name) for name in ("HandRight", "HandLeft", "FootRight", "Head")]
     moving = [joint for joint in ends if np.ptp(flat[:, joint], axis=0).max() > 0.4 * SCALE]
     figures = []

@@ -6,12 +6,20 @@ It needs PyTorch, from the extra `pretraining`, and the data sets cmu, ui_prmd, 
 from random import Random
 
 import numpy as np
+import torch
 
-import gestured
+from gestured import save_model
 from gestured_drivers.motion.actor import FPS
+from gestured_drivers.motion.other_movement import daily, footwork, housework, lounging
 from gestured_drivers.motion.scenes import random_acts, scene_of
+from gestured_drivers.motion.sensor_faults import observed
 from gestured_drivers.skeleton import NITE
 from gestured_models.body.bones import bones_of
+from gestured_models.body.channels import channels_of
+from gestured_models.body.vertical import upright
+from gestured_models.methods.sss.encoder import STRIDE, UNIT
+from gestured_models.methods.sss.features import STATE_SHIFT, extracted
+from gestured_models.methods.sss.parameters import extractor_of
 from gestured_models.methods.sss.training.negatives import packed
 from gestured_models.model import Description, Gesture, Model
 from gestured_models.model_file import STARTER
@@ -38,14 +46,20 @@ _REST = {
     "push": 0.3,
     "throw": 0.3,
 }
-_NEGATIVES, _NEGATIVE_SECONDS = 120, 10
+_NEGATIVES, _NEGATIVE_SECONDS = 200, 10
+_EVERYDAY = (daily,), (daily, daily, daily, footwork, lounging, housework)  # the programs of half of those scenes
 
 
 def _synthetic_negatives():
     """Scenes that go into the model's file, for training to tell a user's gestures from."""
-    rng = Random(0)
-    scenes = (scene_of(random_acts(rng, 6, 0.3), _NEGATIVE_SECONDS * FPS, seed) for seed in range(_NEGATIVES))
-    return packed(np.array([bones_of(scene.joints.astype(np.float32)) for scene in scenes]))
+    rng, noise, scenes = Random(0), np.random.default_rng(0), []
+    for seed in range(_NEGATIVES):
+        acts, programs = random_acts(rng, 6, 0.4), rng.choice(_EVERYDAY)
+        if seed % 2:
+            acts = [act._replace(program=rng.choice(programs), legs=None) for act in acts]
+        scene = scene_of(acts, _NEGATIVE_SECONDS * FPS, seed)
+        scenes.append(bones_of(upright(observed(scene.joints, noise, stance=scene.stance, severity=0.5))))
+    return packed(np.array(scenes))
 
 
 def starter_of(network):
@@ -60,5 +74,20 @@ def starter_of(network):
     return Model(Description("sss", gestures, NITE.joints, float(FPS), {"data": CREDIT}), arrays)
 
 
+def check_against_pytorch(model, network):
+    """The kernels have int8 weights and integer activations, and have to give the same scores all the same."""
+    poses = scene_of(random_acts(Random(1), 30, 0.5), 60 * FPS, 1).joints.astype(np.float32)
+    states = extracted(extractor_of(model), poses).features[::STRIDE] / (UNIT >> STATE_SHIFT)
+    with torch.no_grad():
+        theirs = network(torch.from_numpy(channels_of(upright(poses))[::STRIDE]))[0]
+        scores = (network.heads(each)[:, : len(NAMES)].sigmoid() for each in (torch.tensor(states).float(), theirs))
+        error = torch.sub(*scores).abs().amax(dim=1).quantile(0.99).item()
+    print(f"At 99 steps in 100, no score differs from PyTorch's by more than {error:.3f}")
+    if error > 0.1:
+        raise SystemExit("That is too much, so the starter stays as it was.")
+
+
 if __name__ == "__main__":
-    gestured.save_model(starter_of(pretrained(UPDATES)), STARTER)
+    trained = pretrained(UPDATES)
+    check_against_pytorch(starter := starter_of(trained), trained)
+    save_model(starter, STARTER)

@@ -1,12 +1,14 @@
-"""Guards against regressions on small real subsets, of training people. benchmarks/ has the figures themselves."""
+"""Guards against regressions on real recordings, of subjects who were tuned on. benchmarks/ has the figures."""
 
+import numpy as np
 import pytest
 
+from benchmarks import rejection, strangers
 from benchmarks.protocols import by_people, cut_after, data, everyday, scored
+from benchmarks.situations import Situations
 from benchmarks.teaching import beside_the_starter
-from gestured_models.method import TrainOptions
-from gestured_models.training import train
-from scripts.train_starter import renamed
+from gestured import Recognizer, read_recording, read_recordings, train
+from tests.support import names
 
 pytestmark = pytest.mark.usefixtures("datasets")
 
@@ -25,20 +27,64 @@ def test_three_examples_of_ones_own():
     assert scored(train(taught), tested).span_f > 0.92
 
 
+def test_gestures_that_were_not_taught_seldom_fire():
+    lessons = rejection.lessons("odd")["Six MSRC-12 gestures from three examples"][:4]
+    own, _, untaught = rejection.percentages([rejection.counts_of(lesson) for lesson in lessons])
+    assert own > 90
+    assert untaught < 10
+
+
 def test_the_starter_on_another_sensor_and_on_everyday_activity(starter):
-    scores = scored(starter, [each for each in renamed(data("msr_action3d", "odd")) if each.labels] + everyday("odd"))
-    assert scores.span_f > 0.78
+    scores = scored(starter, strangers.renamed(data("msr_action3d", "odd"), strangers.ACTION3D) + everyday("odd"))
+    assert scores.span_f > 0.88
     assert scores.false_events_per_hour < 20
 
 
+def test_the_starter_on_adults_who_were_only_told_a_gestures_name(starter):
+    f, _, stray = strangers.clip_scores(Recognizer(starter), strangers.kinder_gator("Adults"))
+    assert np.mean(list(f.values())) > 0.75  # both bounds are what a prototype reached
+    assert stray < 0.08
+
+
+@pytest.mark.parametrize(
+    ("case", "events"),
+    [
+        ("held_kick", ["kick"]),
+        ("raise_hand", []),
+        ("swipe_return", ["swipe_right"] * 3),
+        ("clap_walking", ["clap"]),
+        ("seated_leg_snaps", []),
+        ("tilt_30", ["kick"]),
+        ("slow_tick", ["draw_tick"]),
+    ],
+)
+def test_a_reported_situation(starter, datasets, case, events):
+    assert names(Recognizer(starter).run(read_recording(datasets / f"cases/r_{case}.csv"))) == events
+
+
+def test_teaching_a_raised_hand_takes_no_wave(starter, datasets):
+    recognizer = Recognizer(train(read_recordings(datasets / "cases/r_add"), add_to=starter))
+    assert names(recognizer.fresh().run(read_recording(datasets / "cases/r_add_wave.csv"))) == ["wave"]
+    assert names(recognizer.fresh().run(read_recording(datasets / "cases/r_raise_hand.csv"))) == ["raise_hand"]
+
+
 def test_teaching_on_another_sensor_leaves_the_starter_gestures_working():
-    jobs = [("1", "draw_circle"), ("3", "tennis_swing"), ("5", "hand_catch")]
-    taught, found, before, after = sum(map(beside_the_starter, jobs))
+    taught, found, before, after = sum(
+        map(beside_the_starter, [("1", "hammer"), ("3", "tennis_swing"), ("5", "hand_catch")])
+    )
     assert (taught, found > 1) == (3, True)
-    assert after > 0.85 * before > 30
+    assert after > 0.9 * before > 30
+
+
+def test_most_cases_of_each_situation_are_right(starter):
+    situations = Situations(starter, "odd")
+    for kind in Situations.KINDS:
+        right = situations.right(kind)
+        assert len(right) >= 50
+        assert np.mean(right) > 0.5, kind.__name__
 
 
 @pytest.mark.parametrize(("method", "floor"), [("sss", 0.78), ("sss-paper", 0.6), ("action-graphs", 0.45)])
 def test_each_method_on_mixed_sequences(method, floor):
     taught, tested = by_people(data("precog", "odd"), (1, 3, 5, 7))
-    assert scored(train(taught, TrainOptions(method)), tested).span_f > floor
+    assert scored(train(taught, method=method), tested).span_f > floor
