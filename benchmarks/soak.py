@@ -10,13 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.protocols import data, heading, show
-from gestured import subscribe
+from gestured import save_model, subscribe
 from gestured.testing import Daemon
 from gestured_drivers.files import write_recording
 from gestured_drivers.recording import Recording, Track
 from gestured_drivers.skeleton import KINECT1
 from gestured_models.evaluation.scoring import Scores
-from gestured_models.model_file import save_model
 from gestured_models.training import train
 from tests.support import resident_megabytes
 

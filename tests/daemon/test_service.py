@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import zmq
 
-from gestured import read_recording, subscribe
+from gestured import read_recording, save_model, subscribe
 from gestured.client import Source
 from gestured.config import PublishConfig
 from gestured.events import BodyEvent
@@ -19,7 +19,6 @@ from gestured.service.keys import generate
 from gestured.service.publisher import Publisher
 from gestured.testing import Daemon
 from gestured_models.methods.sss.parameters import without
-from gestured_models.model_file import save_model
 from tests.support import (
     GESTURED,
     free_port,

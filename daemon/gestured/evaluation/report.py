@@ -12,7 +12,7 @@ from gestured_drivers.files.saving import replacing
 from gestured_models.evaluation.scoring import Scores, match
 from gestured_models.model_file import STARTER
 
-SENSITIVITIES = (0.0, 0.15, 0.3, 0.7, 0.85, 1.0)  # tried beside the chosen one, for the curve
+SENSITIVITIES = (0.0, 0.15, 0.3, 0.5, 0.7, 0.85, 1.0)  # tried beside the chosen one, for the curve
 _WIDTH = 1000  # of a drawing, in its own units
 _MOST_SHOWN = 10  # errors of one recording; a longer list starts folded
 
@@ -64,7 +64,7 @@ def _trade_off(trials: Sequence[Trial]) -> str:
         named.setdefault(place, []).append(name)
     marks = "".join(
         f'<circle cx="{x:.0f}" cy="{y:.0f}" r="5" fill="{"#d3293d" if "yours" in here else "#2f6fde"}"/>'
-        f'<text x="{x + 7:.0f}" y="{y - 8:.0f}">{", ".join(here)}</text>'
+        f'<text x="{x + 7:.0f}" y="{y + 20 if "yours" in here else y - 8:.0f}">{", ".join(here)}</text>'
         for (x, y), here in named.items()
     )
     axes = (
