@@ -49,7 +49,7 @@ def delay():
 
 def endurance():
     """100,000 frames, and 50 unplugs, hangs and crashes, through each driver."""
-    chosen = ["tests/drivers/test_sensors.py", "-k", "leak or recovers"]
+    chosen = ["tests/drivers/test_sensors.py", "-k", "leak or recovers or resumes"]
     environment = {**os.environ, "GESTURED_ENDURANCE": "1", "GESTURED_WINDOWS_TESTS": subprocess.list2cmdline(chosen)}
     for tests in (chosen, ["tests/drivers/test_under_wine.py", "-s"]):
         subprocess.run([sys.executable, "-m", "pytest", *tests], env=environment, check=True)

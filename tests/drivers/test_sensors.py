@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections import Counter
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -13,7 +14,6 @@ from msgspec.structs import asdict
 from scipy.spatial.transform import Rotation
 
 from gestured import Recognizer, read_recording, subscribe
-from gestured.events import BodyEvent, GestureEvent, StatusEvent
 from gestured.testing import Daemon
 from gestured_drivers.driver import DriverSettings, EndOfStream
 from gestured_drivers.errors import DriverUnavailableError
@@ -40,7 +40,8 @@ from tests.support import changed, gestured, mirrored, together, until
 
 # benchmarks/sensors.py runs these tests at their full length.
 pytestmark = pytest.mark.timeout(900)
-FRAMES, CYCLES = (100_000, 50) if os.environ.get("GESTURED_ENDURANCE") else (6000, 3)
+ENDURANCE = os.environ.get("GESTURED_ENDURANCE")
+FRAMES, CYCLES = (100_000, 50) if ENDURANCE else (6000, 3)
 PAIR = together(perform(["wave"]), perform(["kick", "clap"], seed=1))
 
 each_sensor = pytest.mark.parametrize("name", SENSORS)
@@ -158,23 +159,34 @@ def test_stale_frames_are_dropped_and_counted(name, make_rig):
 
 
 @each_sensor
-def test_the_daemon_reports_a_fault_and_resumes_by_itself(name, make_rig):
-    rig = make_rig(name, perform(["kick"]))
-    with Daemon("run", "--driver", "auto" if name != "kinect1" else name) as daemon, rig.running():
-        events = subscribe(daemon.endpoint, topics=["gesture", "body", "status"])
+def test_the_daemon_ends_what_a_fault_interrupts_and_resumes_by_itself(name, make_rig):
+    rig, heard = make_rig(name, perform(["kick", "t_pose"], pause=1)), []
+    options = ["--driver", "auto" if name != "kinect1" else name, "--players", "2", "--wait-for-subscriber"]
+    with Daemon("run", *options) as daemon, rig.running():
+        events = subscribe(daemon.endpoint, topics=["gesture", "pose", "measures", "body", "player", "status"])
 
         def comes(kind, **fields):
-            return until(
-                lambda: isinstance(event := events.get(0.1), kind) and fields.items() <= asdict(event).items(), 30
-            )
+            def next_is_it():
+                heard.append(event := events.get(0.1))
+                return event and event.type == kind and fields.items() <= asdict(event).items()
 
-        assert comes(GestureEvent, gesture="kick")
-        rig["mode"] = CRASHING
-        assert comes(BodyEvent, state="left")
-        assert comes(StatusEvent, state="waiting")
-        rig["mode"] = PLUGGED
-        assert comes(GestureEvent, gesture="kick")
-    assert daemon.process.returncode == 0
+            deadline = time.monotonic() + 60
+            while not next_is_it():
+                assert time.monotonic() < deadline, (kind, fields, daemon.log)
+
+        for fault in islice(cycle([CRASHING, UNPLUGGED, HANGING]), CYCLES if ENDURANCE else 1):
+            comes("pose", pose="t_pose", state="began", player=1)
+            rig["mode"] = fault
+            comes("pose", pose="t_pose", state="ended")
+            comes("body", state="left")
+            comes("status", state="waiting", held=[])
+            rig["played"] += -rig["played"] % rig["length"]  # from the tape's beginning
+            rig["mode"] = PLUGGED
+            comes("measures")
+            comes("gesture", gesture="kick", player=1)
+    assert (daemon.process.returncode, events.missed) == (0, 0)
+    poses = Counter(event.state for event in heard if event and event.type == "pose" and event.pose == "t_pose")
+    assert poses["began"] == poses["ended"]
 
 
 @each_sensor

@@ -1,4 +1,4 @@
-"""Runs tests in a Windows Python under Wine: the two Kinect SDK drivers, and the whole daemon with numba."""
+"""Runs tests in a Windows Python under Wine: the Kinect SDK drivers, the pose tracker, and the whole daemon with numba."""
 
 import os
 import re
@@ -11,10 +11,17 @@ from pathlib import Path
 
 import pytest
 
+from gestured_drivers.vision import weights
 from tests.drivers.standins.building import build_for_windows
 from tests.support import require
 
 ROOT = Path(__file__).parents[2]
+TESTS = [
+    *(f"tests/drivers/test_{name}.py" for name in ("sensors", "vendors", "contract", "logon_task", "saving")),
+    *(f"tests/drivers/vision/test_{name}.py" for name in ("video", "image_drivers")),
+    *(f"tests/daemon/test_{name}.py" for name in ("main_job", "publisher")),
+    "tests/daemon/teaching/test_library.py",
+]
 
 
 def windows_path(path):
@@ -36,15 +43,12 @@ def test_the_drivers_and_the_daemon_on_windows(tmp_path):
         "WINEDEBUG": "-all",
         "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=;ucrtbase=n,b",  # numpy needs Microsoft's C runtime
         "PYTHONPATH": windows_path(site),
+        weights.VARIABLE: windows_path(weights.weights_folder()),
         "STANDIN_DLLS": windows_path(tmp_path),
     }
     if "GESTURED_DATASETS" in environment:
         environment["GESTURED_DATASETS"] = windows_path(Path(environment["GESTURED_DATASETS"]).absolute())
-    chosen = os.environ.get(
-        "GESTURED_WINDOWS_TESTS",
-        "tests/drivers/test_sensors.py tests/drivers/test_vendors.py tests/drivers/test_contract.py "
-        "tests/drivers/test_logon_task.py tests/daemon/test_main_job.py",
-    )
+    chosen = shlex.split(os.environ.get("GESTURED_WINDOWS_TESTS", "")) or TESTS
     command = [
         "wine",
         f"{python}/python.exe",
@@ -53,7 +57,7 @@ def test_the_drivers_and_the_daemon_on_windows(tmp_path):
         "--durations=9",
         "-p",
         "no:cacheprovider",
-        *shlex.split(chosen),
+        *chosen,
     ]
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with (

@@ -33,6 +33,8 @@ _VISIBLE, _HIDDEN = 0.5, 0.2
 # The model takes someone who stands upright to lean towards the camera, the shins and the head most. These slopes,
 # in metres of depth for a metre of height, undo that.
 _BODY_SLOPE, _SHIN_SLOPE, _HEAD_SLOPE = 0.07, 0.3, 0.2
+# Against measured depth, it also puts the hands this many metres too near.
+_HAND_CORRECTION = np.float32(0.08) * np.isin(np.arange(COUNT), range(WRIST, HIP))
 
 
 def _mean(*landmarks: int) -> Floats:
@@ -101,7 +103,7 @@ class Placement:
         self._distance += rate * (lens.focal_length * _metres_a_pixel(found, weights) - self._distance)
         self._time = time
 
-        z = found.metres[:, 2] + _LEAN_CORRECTION @ found.metres[:, 1]
+        z = found.metres[:, 2] + _LEAN_CORRECTION @ found.metres[:, 1] + _HAND_CORRECTION
         z = np.maximum(z + (self._distance - weights @ z), _NEAREST * self._distance)
         if depth is not None:
             z = measured_distances(depth, found.pixels, visibility > _VISIBLE, z)

@@ -89,12 +89,12 @@ class Rig(Panel):
         stop = threading.Event()
 
         def pace():
-            began, first = time.monotonic(), self["played"]
+            began = time.monotonic()
             for count in range(1, ENDLESS):
                 time.sleep(max(began + count / fps - time.monotonic(), 0))
                 if stop.is_set():
                     return
-                self["allowed"] = min(first + count, self["played"] + 2)
+                self["allowed"] = min(max(self["allowed"], self["played"]) + 1, self["played"] + 2)
 
         thread = threading.Thread(target=pace)
         thread.start()
