@@ -31,11 +31,13 @@ from gestured_drivers.files import skel
 from gestured_drivers.files.labels import read_labels, update_labels
 from gestured_drivers.recording import Label
 from gestured_drivers.sources.osceleton import OSCeleton
+from gestured_drivers.vision.video import video_shots
 from gestured_models.errors import ModelError
 from gestured_models.method import METHODS, TrainOptions
 from gestured_models.model import Model
 from gestured_models.training import classifier, train
 from tests.drivers import test_files, test_osceleton, test_tables
+from tests.drivers.vision.footage import require_pose_model, write_video
 from tests.models.test_methods import TAUGHT
 from tests.support import free_port
 
@@ -210,6 +212,20 @@ def models():
     return attempt
 
 
+def video():
+    require_pose_model()
+    images = list(np.random.default_rng(0).integers(0, 256, (4, 16, 16, 3), np.uint8))
+    with tempfile.TemporaryDirectory() as folder:
+        seeds = [write_video(Path(folder, f"clip.{kind}"), images).read_bytes() for kind in ("mp4", "mkv", "avi")]
+
+    def read(path):
+        times = [shot.time for shot in video_shots(path, 65)]
+        assert np.isfinite(times).all()
+        assert (np.diff(times) > 0).all()
+
+    return from_a_file("clip.mp4", seeds, read)
+
+
 def osc():
     port, sender = free_port(socket.SOCK_DGRAM), socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
     driver, seed = OSCeleton(DriverSettings((str(port),))), next(test_osceleton.bundles(test_osceleton.FRAME))
@@ -236,7 +252,8 @@ def relay():
 
 
 READERS = {
-    each.__name__: each for each in (tables, published, labels, configuration, json_frames, native, models, osc, relay)
+    each.__name__: each
+    for each in (tables, published, labels, configuration, json_frames, native, models, video, osc, relay)
 }
 
 

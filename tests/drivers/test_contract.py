@@ -79,7 +79,8 @@ def test_a_driver_yields_people_in_the_sdks_axes(driver):
 
     assert 2.2 < np.median(positions[..., 2]) < 2.8  # metres, away from the sensor
     assert 0.3 < np.median(joint("Shoulder", "Right")[..., 0] - joint("Shoulder", "Left")[..., 0]) < 0.4
-    assert joint("Hand", "Right")[..., 1].max() > joint("Head", "")[..., 1].max() > joint("Hand", "Left")[..., 1].max()
+    raised, hanging = (joint("Hand", side)[..., 1].max() for side in ("Right", "Left"))
+    assert raised > joint("Shoulder", "Right")[..., 1].max() > hanging
 
 
 def test_a_driver_keeps_to_its_timeout_and_closes_promptly(driver):

@@ -1,5 +1,6 @@
 """The `camera` driver: a webcam or a video file, through OpenCV and the pose tracker."""
 
+import math
 import os
 import sys
 import time
@@ -10,7 +11,7 @@ from typing import Any
 
 from gestured_drivers.driver import Driver, DriverSettings
 from gestured_drivers.errors import InputError
-from gestured_drivers.sensors.reports import Reading, SensorFault
+from gestured_drivers.sensors.reports import SILENCE, Reading, SensorFault
 from gestured_drivers.sensors.supervisor import Supervised
 from gestured_drivers.skeleton import KINECT1
 from gestured_drivers.vision.shots import Lens, Shot
@@ -18,6 +19,7 @@ from gestured_drivers.vision.video import video_shots
 from gestured_drivers.vision.weights import check_packages, load_weights
 
 _COLUMNS, _ROWS, _FPS = 640, 480, 30  # every webcam has this mode, and the model would shrink a larger image anyway
+_LONGEST_WAIT = SILENCE / 4  # for a video's next image; a longer gap would be taken for a fault
 _NARROWEST, _WIDEST = 10, 170  # degrees
 # With its hardware transforms, Windows takes up to a minute to open some webcams.
 _VARIABLES = {"OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS": "0"}
@@ -32,7 +34,7 @@ def open_driver(settings: DriverSettings) -> Driver:
         raise InputError(f"there is no file {source}: camera's source is a webcam's number, from 0, or a video")
     check_packages()
     load_weights()
-    return Supervised("camera", KINECT1, settings, _VARIABLES, reuses_ids=False)
+    return Supervised("camera", KINECT1, settings, _VARIABLES, reuses_ids=False, plays_a_file=isinstance(source, Path))
 
 
 def _source(settings: DriverSettings) -> int | str | Path:
@@ -54,11 +56,12 @@ def sense(settings: DriverSettings) -> Generator[Reading | str, None, None]:
 def _played(path: Path, settings: DriverSettings, wants: Callable[[float], bool]) -> Generator[Shot, None, None]:
     """At its own pace, like a webcam."""
     while True:
-        began = None
+        began = math.inf
         try:
             for shot in video_shots(path, settings.field_of_view, wants):
-                began = began or time.monotonic()
-                time.sleep(max(began + shot.time - time.monotonic(), 0))
+                now = time.monotonic()
+                began = min(began, now - shot.time + _LONGEST_WAIT * (shot.time > 0))
+                time.sleep(max(began + shot.time - now, 0))
                 yield shot
         except (InputError, OSError) as error:
             raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error

@@ -62,7 +62,8 @@ def check_data() -> None:
 def open_driver(settings: DriverSettings) -> Driver:
     for check in (check_package, find_nite, check_data):
         check()
-    return Supervised("nite", NITE, openni2.with_absolute_source(settings), openni2.child_variables())
+    settings = openni2.with_absolute_source(settings)
+    return Supervised("nite", NITE, settings, openni2.child_variables(), plays_a_file=openni2.plays_a_file(settings))
 
 
 def load_bindings() -> Any:

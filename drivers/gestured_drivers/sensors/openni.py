@@ -46,7 +46,9 @@ def open_driver(settings: DriverSettings) -> Driver:
     variables, settings = openni2.child_variables(), openni2.with_absolute_source(settings)
     check_packages()
     load_weights()
-    return Supervised("openni", KINECT1, settings, variables, reuses_ids=False)
+    return Supervised(
+        "openni", KINECT1, settings, variables, reuses_ids=False, plays_a_file=openni2.plays_a_file(settings)
+    )
 
 
 class _Stream:

@@ -14,7 +14,7 @@ from operator import attrgetter
 import msgspec
 
 from gestured_drivers.driver import DriverSettings, DriverStatus, EndOfStream, StreamClock
-from gestured_drivers.errors import DriverUnavailableError
+from gestured_drivers.errors import DriverUnavailableError, InputError
 from gestured_drivers.sensors.numbering import BodyNumbers
 from gestured_drivers.sensors.reports import SILENCE, WARM_UP, Ended, Report, Seen, Unavailable, decoded
 from gestured_drivers.sensors.spawning import spawn
@@ -34,7 +34,8 @@ class Supervised:
     """A driver. `read` does all the work, since a thread between the child and the loop would delay each frame.
 
     The child starts at the first `read`, with `variables` added to its environment. With `reuses_ids`, a body that
-    misses a frame is taken for someone else when its id comes back.
+    misses a frame is taken for someone else when its id comes back. A child that `plays_a_file` is not replaced, since
+    the next one would repeat the same frames and fail in the same place.
     """
 
     def __init__(
@@ -44,7 +45,9 @@ class Supervised:
         settings: DriverSettings,
         variables: Mapping[str, str] = {},
         reuses_ids: bool = True,
+        plays_a_file: bool = False,
     ) -> None:
+        self._file = settings.sources[0] if plays_a_file else None
         self.name, self._layout, self._variables, self._reuses_ids = name, layout, variables, reuses_ids
         self.attempts = 0  # children that have come to an end
         self._settings = msgspec.json.encode(replace(settings, speed=1.0)).decode()
@@ -134,6 +137,8 @@ class Supervised:
     def _try_again(self, cause: str) -> None:
         self._pause(cause)
         self.attempts += 1
+        if self._file:
+            self._outcome = InputError(f"{self._file} cannot be played to its end: it is damaged; --verbose shows more")
         self._due, self._retry = time.monotonic() + self._retry, min(2 * self._retry, _SLOWEST_RETRY)
 
     def _take(self, report: Report) -> None:

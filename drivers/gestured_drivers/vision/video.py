@@ -2,11 +2,11 @@
 
 import logging
 import os
+import sys
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, cast
 
 from gestured_drivers.driver import DriverSettings
 from gestured_drivers.errors import InputError
@@ -24,6 +24,7 @@ MAX_PIXELS = 8192 * 4320  # in an image: 8K
 _BOXES = (b"ftyp", b"moov", b"mdat", b"wide")  # MP4 and QuickTime, after a length
 _SIGNATURES = (b"\x1a\x45\xdf\xa3", b"\x30\x26\xb2\x75", b"\0\0\x01\xba", b"OggS")  # Matroska, ASF, MPEG, Ogg
 _LEAST_INTERVAL = 0.028  # seconds; the recogniser has no use for more than 30 frames a second
+_WHOLE = 0.9  # of the length that a file states, which some formats only estimate
 _LOG_EVERY = 10.0  # seconds
 _REMEMBERED = 8  # videos; a replay that loops, and the editor, read the same one again and again
 _tracked: dict[tuple[Path, int, int], Recording] = {}
@@ -46,11 +47,13 @@ def video_shots(
 
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # both would print pages about a damaged file
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    with path.open("rb") as file:  # FFmpeg would read a pattern or an address into some names
+    with path.open("rb", buffering=0) as file:
         if not is_video(file.read(12)):
             raise InputError("this is no video of a known kind: convert it to MP4")
         file.seek(0)
-        capture = cv2.VideoCapture(cast(Any, file), cv2.CAP_FFMPEG, [])
+        # OpenCV crashes on a name that is not UTF-8, and on a Python file in which a damaged video seeks too far.
+        name = path.absolute() if sys.platform == "win32" else f"/dev/fd/{file.fileno()}"
+        capture = cv2.VideoCapture(f"file:{name}", cv2.CAP_FFMPEG)
         try:
             capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # a phone stores its images lying down, with a note
             columns, rows = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
@@ -69,6 +72,8 @@ def video_shots(
                     elif (image := capture.retrieve()[1]) is not None:
                         yield Shot(now, lens, image)
                 more = capture.grab()
+            if latest < _WHOLE * (stated := total / max(capture.get(cv2.CAP_PROP_FPS), 1)) - 1:
+                log.warning("%s: its images end after %.1f of %.1f seconds; is it cut short?", path, latest, stated)
         finally:
             capture.release()
 

@@ -1,5 +1,6 @@
 """Real images for the tests and benchmarks of the pose tracker. OpenCV is imported late, so that tests can skip."""
 
+import os
 import struct
 from functools import cache
 from itertools import islice
@@ -60,6 +61,7 @@ def write_video(path, images, fps=15, turn=0):
     """With `turn`, as a phone saves an MP4: its images lie down, and a note says how far to turn them clockwise."""
     import cv2
 
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # as the reader does; only FFmpeg's first use heeds it
     stored = [np.ascontiguousarray(np.rot90(image, turn // 90)) for image in images]
     codec = cv2.VideoWriter.fourcc(*("MJPG" if path.suffix == ".avi" else "mp4v"))
     writer = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, codec, fps, stored[0].shape[1::-1])

@@ -12,7 +12,7 @@ import pytest
 from gestured import subscribe
 from gestured.testing import Daemon
 from gestured_drivers.driver import DriverSettings, EndOfStream
-from gestured_drivers.errors import DriverUnavailableError
+from gestured_drivers.errors import DriverUnavailableError, InputError
 from gestured_drivers.registry import open_driver
 from gestured_drivers.vision.shots import Lens
 from tests.drivers.standins.building import ONI_COLOUR, ONI_DEPTH, build
@@ -134,6 +134,9 @@ def test_openni_plays_a_file_from_the_real_recorder_to_its_end(plug_in, scene, t
         pytest.raises(DriverUnavailableError, match="colour"),
     ):
         with_people(driver)
+    take.write_bytes(take.read_bytes()[: take.stat().st_size // 8])
+    with rig.driver(sources=(str(take),)) as driver, pytest.raises(InputError, match=r"take\.oni"):
+        until(lambda: driver.read(1) and False, 60)
 
 
 @on_linux
@@ -204,6 +207,13 @@ def test_a_video_plays_at_its_own_pace_through_the_daemon_and_no_image_leaves(sw
     assert seen[-1].received - seen[0].received == pytest.approx(seen[-1].time - seen[0].time, abs=1)
     assert {body.body for event in seen for body in event.bodies} == {1}
     assert list(tmp_path.iterdir()) == [video]
+
+
+def test_a_long_gap_in_a_video_is_no_fault(swiping, tmp_path):
+    settings = DriverSettings((str(write_video(tmp_path / "slow.avi", swiping[:3], fps=0.2)),))
+    with closing(open_driver("camera", settings)) as driver:
+        assert to_the_end(driver)[-1].time >= 5
+        assert driver.attempts == 0
 
 
 def test_a_looped_video_goes_on_with_a_rising_clock(swiping, tmp_path):

@@ -125,6 +125,15 @@ def test_furniture_is_nobody_and_a_still_room_is_hardly_looked_at(videos):
     assert 1 <= len(looks) <= 6
 
 
+@pytest.mark.parametrize("size", [(1, 1), (2, 3000), (3000, 2), (479, 641)])
+def test_any_image_is_taken_even_in_the_middle_of_a_track(size, swiping):
+    rng = np.random.default_rng(0)
+    noise, depth = rng.integers(0, 256, (*size, 3), np.uint8), rng.integers(0, 65536, size, np.uint16)
+    recording = tracked([*swiping[:3], noise, noise], fps=2, depths=[depth] * 5)
+    assert not list(recording)[-1].bodies
+    assert np.isfinite(recording.tracks[0].positions).all()
+
+
 def test_depth_puts_each_joint_where_it_was_measured(videos):
     colour, depth = (each[:8] for each in two_people(videos))
     half_as_far_again = [each * 3 // 2 for each in depth]

@@ -1,5 +1,7 @@
 """Video files as recordings."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -22,7 +24,9 @@ def test_a_phones_clip_is_turned_upright(turn, upright, swiping, tmp_path):
         np.testing.assert_allclose(joint(ours, name)[-1, :2], joint(right, name)[-1, :2], atol=0.06)
 
 
-@pytest.mark.parametrize("name", ["100%d é.mp4", "clip.avi", "clip.mkv", "CLIP.MOV"])
+@pytest.mark.parametrize(
+    "name", ["100%d é.mp4", "clip.avi", "clip.mkv", "CLIP.MOV", "caf\udce9.mp4"][: 4 if os.name == "nt" else 5]
+)
 def test_any_name_and_container_keeps_its_times(name, swiping, tmp_path):
     written = write_video(tmp_path / f"clip{name[-4:].lower()}", swiping[:4], fps=10)
     shots = video_shots(written.rename(tmp_path / name), 65)
@@ -41,6 +45,15 @@ def test_progress_is_reported_and_a_file_is_tracked_again_only_once_it_has_chang
     assert shares == [0.25, 0.5, 0.75, 1]
     assert read_video(video) is first
     assert len(read_video(write_video(video, swiping[:3]))) == 3
+
+
+def test_a_video_that_ends_early_is_read_as_far_as_it_goes_with_a_warning(swiping, tmp_path, caplog):
+    video = write_video(tmp_path / "clip.avi", swiping, fps=5)
+    assert len(list(video_shots(video, 65))) == len(swiping)
+    assert not caplog.text
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    assert len(list(video_shots(video, 65))) == pytest.approx(len(swiping) / 2, abs=2)
+    assert "cut short" in caplog.text
 
 
 @pytest.mark.parametrize(
