@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import venv
 from pathlib import Path
 
 import numpy as np
@@ -118,3 +120,14 @@ def test_doctor_sees_a_bridge_that_debians_openni2_ignores_and_its_fix_works(mak
         bridge, link = said.partition("sudo ln -s ")[2].split()[:2]
         Path(link).symlink_to(bridge)
         assert rig.read(driver, 2)[1].bodies
+
+
+@on_windows
+def test_a_sensors_child_starts_from_a_virtual_environment_and_stays_in_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "copy2", shutil.copyfile)  # Wine 8 lacks the call that copy2 makes
+    venv.create(tmp_path, system_site_packages=True)
+    module = "from gestured_drivers.sensors.spawning import *"
+    child = f"{module}; socket_to_parent().sendall(sys.prefix.encode())"
+    parent = f"{module}; child, socket = spawn(['-c', {child!r}], {{}}, 2); print(socket.recv(999).decode())"
+    said = subprocess.check_output([tmp_path / "Scripts/python.exe", "-c", parent], stdin=subprocess.DEVNULL, text=True)
+    assert Path(said.strip()) == tmp_path

@@ -1,4 +1,4 @@
-"""The process in which a sensor's library runs: `python -m gestured_drivers.sensors.child NAME SETTINGS SOCKET`."""
+"""The process in which a sensor's library runs: `python -m gestured_drivers.sensors.child NAME SETTINGS`."""
 
 import os
 import signal

@@ -92,7 +92,7 @@ def open_device(library: ctypes.CDLL, settings: DriverSettings) -> tuple[ctypes.
     if library.oniInitialize(API_VERSION) or library.oniDeviceOpen(uri, ctypes.byref(device)):
         said = " ".join(os.fsdecode(library.oniGetExtendedError()).split())
         if plays_a_file(settings):
-            raise DriverUnavailableError(f"OpenNI2 cannot play {settings.sources[0]} ({said}): record it again")
+            raise DriverUnavailableError(f"{settings.sources[0]} is no whole .oni file: record it again")
         raise SensorFault(_cause(said))
     library.oniDeviceGetInfo(device, info)
     return device, info.raw

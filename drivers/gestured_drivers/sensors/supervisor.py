@@ -3,7 +3,6 @@
 import logging
 import socket
 import subprocess
-import sys
 import time
 from collections import deque
 from collections.abc import Mapping
@@ -90,7 +89,7 @@ class Supervised:
                 self._start_child()
 
     def _start_child(self) -> None:
-        command = [sys.executable, "-P", "-m", f"{__package__}.child", self.name, self._settings]
+        command = ["-P", "-m", f"{__package__}.child", self.name, self._settings]
         chatter = _STDERR if log.isEnabledFor(logging.DEBUG) else subprocess.DEVNULL  # it would repeat at each retry
         try:
             self._child = spawn(command, self._variables, chatter)
