@@ -34,6 +34,7 @@ from tests.support import names
 PARITY = "odd" if "--odd" in sys.argv else "even"
 PEOPLE = [str(person) for person in range(1 if PARITY == "odd" else 2, 11, 2)]
 NEAR_THE_STARTER = ("hammer", "hand_catch", "side_boxing", "tennis_swing", "tennis_serve")  # of MSR-Action3D
+STANDING = 90  # frames around a jump: its clip ends at the landing, whereas someone in a lesson goes on standing
 
 
 @contextmanager
@@ -63,7 +64,7 @@ def takes():
                 accepted[kinds].append(all(alike[pair] for pair in combinations(three, 2)))
     jumps = [clip for group in ("Adults", "Children") for right, clip in kinder_gator(group) if right == "jump"]
     heading("Three takes of one action accepted at once, %", "Of three actions, %", "Kinder-Gator's jumps seen")
-    seen = sum(any(each.complete for each in performances_in(held(clip))) for clip in jumps)
+    seen = sum(any(each.complete for each in performances_in(held(clip, STANDING))) for clip in jumps)
     show(100 * np.mean(accepted[1]), f"{100 * np.mean(accepted[3]):.2f}", f"{seen} of {len(jumps)}")
 
 

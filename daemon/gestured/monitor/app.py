@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from aiohttp import web
@@ -116,8 +117,7 @@ def _job_routes(jobs: Jobs, tutor: Tutor, trainer: Trainer) -> web.RouteTableDef
     @routes.post(_RECORDING + "/copy")
     async def copy(request: web.Request) -> web.Response:
         await asked(request, dict)
-        key = request.match_info["key"]
-        tutor.change("adding a recording", lambda draft: draft.add_copy(key, trainer.takes_of(key)))
+        tutor.change("adding a recording", partial(trainer.copy, request.match_info["key"]))
         return as_json(jobs.state)
 
     @routes.post("/api/training")

@@ -58,6 +58,12 @@ def _shown(path: Path) -> str:
     return os.fsencode(f"{path.parent.name}/{path.name}".lstrip("/")).decode(errors="replace")
 
 
+def _names_in(entry: Entry) -> list[str]:
+    with suppress(InputError, OSError):  # it is reported when that recording is opened
+        return sorted(name for name in entry.gestures() if name.lower() != BACKGROUND)
+    return []
+
+
 class Editor:
     """`model` is the one whose detections are shown, or None for the default."""
 
@@ -67,18 +73,13 @@ class Editor:
         self._saving, self._tracking = threading.Lock(), threading.Lock()
         self.progress: dict[str, float] = {}  # the share that has been read, of each video that is being opened
 
-    def listing(self) -> dict[str, object]:
-        """The recordings, and the names that their labels use."""
+    def listing(self) -> list[dict[str, object]]:
+        """The recordings, each with the names that its labels use."""
         entries = self._in_library() | self.given
-        names: set[str] = set()
-        for entry in self.given.values():
-            with suppress(InputError, OSError):  # it is reported when that recording is opened
-                names |= {name for name in entry.gestures() if name.lower() != BACKGROUND}
-        recordings = [
-            {"key": key, "name": _shown(entries[key].path), "library": key not in self.given}
-            for key in sorted(entries, key=lambda key: (key not in self.given, entries[key].path))
+        return [
+            {"key": key, "name": _shown(entry.path), "library": key not in self.given, "names": _names_in(entry)}
+            for key, entry in sorted(entries.items(), key=lambda item: (item[0] not in self.given, item[1].path))
         ]
-        return {"recordings": recordings, "names": sorted(names)}
 
     def entry(self, key: str) -> Entry:
         if entry := self.given.get(key) or self._in_library().get(key):

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from gestured.model_files import save_model
 from gestured.monitor.editor import Editor
+from gestured.teaching.draft import Draft
 from gestured.teaching.library import SAVING
 from gestured.teaching.session import Report
 from gestured_drivers.errors import InputError
 from gestured_drivers.files.corpus import require_clear_folders
 from gestured_drivers.files.labels import labels_path
-from gestured_drivers.recording import Recording
 from gestured_models.body.attribution import performers
 from gestured_models.method import OnProgress, TrainOptions
 
@@ -42,12 +42,13 @@ class Trainer:
         self._editor.model = out
         return Report(f"Trained {', '.join(model.gestures)}. Use it with: gestured run --model {out}")
 
-    def takes_of(self, key: str) -> list[Recording]:
-        """One recording's performers, as the library keeps them."""
+    def copy(self, key: str, draft: Draft) -> None:
+        """One recording's performers, into the library. The editor then shows the library's model."""
         recording = self._editor.entry(key).read()
         if recording.labels is None or not recording.tracks:
             raise InputError("there is nothing to learn from: label the recording, and save it")
-        return performers(recording)
+        draft.add_copy(key, performers(recording))
+        self._editor.model = None
 
 
 def _unused_name(folder: Path) -> Path:

@@ -49,6 +49,7 @@ _RISE, _CLIMB = 4.0, 12.0  # weights of a metre above that, and of a metre a ste
 # gestures (odd-numbered subjects of MSRC-12, MSR-Action3D and KARD, and Kinder-Gator).
 _ALIKE = 0.74
 _COMPARED = 32  # moments of each
+_UP_AND_DOWN = 4.0  # the weight of vertical travel when they are compared: jumps agree in little else
 
 Item = TypeVar("Item")
 
@@ -195,7 +196,9 @@ def _bounds(described: Floats, flight: Floats, back: float) -> Iterator[tuple[in
 
 def _warped_distance(one: Floats, other: Floats) -> float:
     """As a share of their size, after dynamic time warping: people vary the timing within a gesture."""
-    ours, theirs = ((each - each.mean(axis=0)).reshape(len(each), -1) for each in (one, other))
+    weights = np.ones(one.shape[1:], np.float32)
+    weights[-1, 1] = _UP_AND_DOWN
+    ours, theirs = ((weights * (each - each.mean(axis=0))).reshape(len(each), -1) for each in (one, other))
     costs, band = cdist(ours, theirs, "sqeuclidean"), int(_WARP * len(ours))
     total = np.full((len(ours) + 1, len(theirs) + 1), np.inf)
     total[0, 0] = 0

@@ -71,6 +71,11 @@ def test_a_pose_has_to_be_held_and_to_be_the_same_each_time(odd_one, words):
     assert (prompts[-1].stage, len(lesson.takes)) == ("done", 3)
 
 
+def test_three_jumps_with_a_crouch_and_an_arm_swing_make_a_lesson():
+    lesson, prompts = lesson_of(in_turn(*(perform(["jump"], seed=n, pause=4) for n in range(3)), perform([], pause=8)))
+    assert (prompts[-1].stage, len(lesson.takes)) == ("done", 3)
+
+
 def test_someone_who_steps_up_nearer_is_watched_and_is_told_so():
     onlooker, teacher = perform(["kick"] * 8, pause=3), in_turn(perform(["salute"] * 3, pause=3), perform([], pause=8))
     scene = together(moved(onlooker, z=1), teacher)

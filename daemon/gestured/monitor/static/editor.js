@@ -19,10 +19,10 @@ let playing = null; // when play began, on the page's clock, less the time that 
 let drawing = false;
 
 export async function showEditor(key) {
-  const { recordings, names } = await ask("recordings");
-  namesElsewhere = names;
+  const recordings = await ask("recordings");
   if (key !== wanted && key && open?.labelling.unsaved && !confirm("Leave without saving the labels?")) key = "";
   key ||= wanted || recordings[0]?.key;
+  namesElsewhere = [...new Set(recordings.filter((each) => each.key !== key).flatMap(({ names }) => names))];
   byId("files").replaceChildren(...recordings.map((each) => new Option(each.library ? `Library: ${each.name}` : each.name, each.key)));
   byId("files").value = key;
   changed();
