@@ -28,7 +28,7 @@ from gestured.service.skeletons import FrameStream, skeletons_of
 from gestured_drivers.driver import DriverSettings
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import skel
-from gestured_drivers.files.labels import read_labels, update_labels
+from gestured_drivers.files.labels import carry_labels, read_labels, update_labels
 from gestured_drivers.recording import Label
 from gestured_drivers.sources.osceleton import OSCeleton
 from gestured_drivers.vision.video import video_shots
@@ -127,8 +127,11 @@ def published():
 
 def relabelled(path):
     changed = [replace(label, end=label.end + 1, body=1) for label in read_labels(path)[1:]] + [Label("new", 0, 1, 0.5)]
+    later = tuple(replace(label, end=label.end + 3**at) for at, label in enumerate(read_labels(path)))
+    carry_labels(path, copy := path.with_name("b.labels.csv"), later)
     update_labels(path, changed)
     try:
+        assert sorted(label.gesture for label in read_labels(copy)) == sorted(label.gesture for label in later)
         assert sorted(label.gesture for label in read_labels(path)) == sorted(label.gesture for label in changed)
     except InputError as error:
         raise AssertionError(error) from error

@@ -120,7 +120,7 @@ class Scores:
         opens, closes = np.array(list(map(span_window, labels))).T
         for index, event in enumerate(events):
             if index not in pairs:
-                during = (labels[at] for at in np.flatnonzero((opens <= event.time) & (event.time <= closes)))
+                during = (labels[int(at)] for at in np.flatnonzero((opens <= event.time) & (event.time <= closes)))
                 others = [each.gesture for each in during if each.gesture != event.gesture and _same_body(each, event)]
                 self.confusions.update((other, event.gesture) for other in others[:1])
             elif (point := labels[pairs[index]].point) is not None:
