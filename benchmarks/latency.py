@@ -94,10 +94,13 @@ def delay_rows(plain):
 
 def cost_rows():
     """The daemons run at once. Each has a subscriber that also takes the status, as the Python client does."""
+    frames = ["skeleton", "scores", "progress"]
     cases = {
         "Gestures alone": ((), []),
         "With poses and players": (("--players", "1"), ["pose", "player"]),
         "With measures too": (("--players", "1"), ["pose", "player", "measures"]),
+        "Skeletons, scores and progress": ((), frames),
+        "With poses, players and measures too": (("--players", "1"), [*frames, "pose", "player", "measures"]),
     }
     heading("A daemon with one person in view", "% of a core", "Against gestures alone")
     with ExitStack() as stack:

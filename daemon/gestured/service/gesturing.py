@@ -22,7 +22,7 @@ class Gesturing:
             self._players.notice(found.body, found.gesture)
         return detections
 
-    def announce(self, detections: Iterable[Detection] = ()) -> None:
+    def send_gestures(self, detections: Iterable[Detection]) -> None:
         send, numbers = self._outlet.send, self._players.numbers
         for found in detections:
             if player := numbers.get(found.body):
@@ -35,7 +35,10 @@ class Gesturing:
                     start=found.start,
                     player=player,
                 )
-        for each in self._recognizer.progress() if self._outlet.wants("progress/") else ():
+
+    def send_progress(self) -> None:
+        send, numbers = self._outlet.send, self._players.numbers
+        for each in self._recognizer.progress():
             player = self._under_way.pop((each.body, each.gesture), None) or numbers.get(each.body)
             if player is None:
                 continue
@@ -65,5 +68,5 @@ class Gesturing:
     def finish(self) -> None:
         """Cancels what is under way."""
         self._recognizer.cancel_all()
-        self.announce()
+        self.send_progress()
         self._under_way.clear()

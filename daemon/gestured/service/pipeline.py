@@ -43,9 +43,12 @@ class Pipeline:
         detections = self._gestures.step(in_zone)
         if players.changes:
             self._announce_people()
-        self._gestures.announce(detections)
+        if detections:
+            self._gestures.send_gestures(detections)
         if frame.bodies and outlet.wants("scores/"):
             self._gestures.send_scores()
+        if outlet.wants("progress/"):
+            self._gestures.send_progress()
         if self._poses.step(frame) or players.changes:
             self._announce_people()
         if outlet.wants("measures/"):

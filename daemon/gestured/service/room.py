@@ -58,23 +58,25 @@ class Room:
     def __init__(self, zone: Zone, *, watch_for_movement: bool) -> None:
         self._zone, self._watch = zone if zone != Zone() else None, watch_for_movement
         self._time = 0.0  # of the latest frame
+        self._someone_missing = False  # from it
         self.people: dict[int, Person] = {}
         self.changes: list[tuple[int, Literal["entered", "left"]]] = []  # for the caller to empty
 
     def update(self, frame: Frame) -> bool:
         """Says whether anyone is new, missing, or has crossed the zone's edge."""
-        time, changed, root = frame.time, False, frame.layout.parents.index(-1)
-        for known in tuple(self.people.values()):
-            if not -GRACE < time - known.seen < GRACE:
-                del self.people[known.id]
-                self.changes.append((known.id, "left"))
+        time, previous, changed = frame.time, self._time, False
+        self._time, root = time, frame.layout.parents.index(-1)
+        if self._someone_missing or not 0 <= time - previous < GRACE:
+            for gone in [body for body, known in self.people.items() if not abs(time - known.seen) < GRACE]:
+                del self.people[gone]
+                self.changes.append((gone, "left"))
                 changed = True
         for body in frame.bodies:
             x, z = _place(body, root)
             person = self.people.get(body.id)
             if person is None:
                 self.changes.append((body.id, "entered"))
-            if person is None or not _continues(person, frame, x, z, self._time):
+            if person is None or not _continues(person, frame, x, z, previous):
                 was_inside = person is not None and person.inside
                 person = self.people[body.id] = Person(frame.layout, Sighting(time, x, z, body))
                 person.inside, changed = was_inside, True
@@ -85,8 +87,8 @@ class Room:
                     person.watch_for_movement(time, body)
             if person.inside != (self._zone is None or _is_inside(person, self._zone)):
                 person.inside, changed = not person.inside, True
-        self._time = time
-        return changed or len(self.people) != len(frame.bodies)
+        self._someone_missing = len(self.people) != len(frame.bodies)
+        return changed or self._someone_missing
 
     def clear(self) -> None:
         self.changes += [(body, "left") for body in self.people]
@@ -104,8 +106,8 @@ def _place(body: Body, root: int) -> tuple[float, float]:
 
 def _continues(person: Person, frame: Frame, x: float, z: float, previous: float) -> bool:
     """Trackers exchange ids when people cross. That shows as a leap, or happens while one of them is hidden."""
-    elapsed = abs(frame.time - person.seen)
-    leapt = math.hypot(x - person.x, z - person.z) > _LEAP + _SPRINT * elapsed
+    x, z, reach = x - person.x, z - person.z, _LEAP + _SPRINT * (frame.time - person.seen)
+    leapt = x * x + z * z > reach * reach
     return frame.layout is person.layout and not leapt and (person.seen == previous or len(frame.bodies) == 1)
 
 
