@@ -8,6 +8,7 @@ import errno
 import os
 import secrets
 import socket
+import sys
 import threading
 import time
 from collections import Counter
@@ -19,7 +20,7 @@ import zmq
 import zmq.backend
 
 from gestured.config import PublishConfig
-from gestured.events import DEFAULT_ENDPOINT, Message, StatusEvent
+from gestured.events import DEFAULT_ENDPOINT, Message, SkeletonEvent, StatusEvent
 from gestured.service.admission import Admission
 from gestured_drivers.addresses import is_loopback
 from gestured_drivers.errors import InputError
@@ -128,6 +129,8 @@ class Publisher:
                 self._send(topic.encode(), payload)
             except zmq.Again:
                 self._send_patiently(topic.encode(), payload)
+            if kind is SkeletonEvent and not self._wait_for_slow and sys.platform != "win32":
+                os.sched_yield()  # recognition comes next, and ZeroMQ's thread may be waiting for this core
 
     def _send(self, topic: bytes, payload: bytes) -> None:
         _send_part(self._socket, topic, _FIRST_PART)
