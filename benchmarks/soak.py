@@ -13,13 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.protocols import data, heading, show
-from gestured import save_model, subscribe
+from gestured import save_model, subscribe, train
 from gestured.testing import Daemon
 from gestured_drivers.files import write_recording
 from gestured_drivers.recording import Recording, Track
 from gestured_drivers.skeleton import KINECT1
 from gestured_models.evaluation.scoring import Scores
-from gestured_models.training import train
 from tests.support import resident_megabytes
 
 HOURS, HOUR, PLACES = int(sys.argv[1]) if sys.argv[1:] else 24, 3600, 6
@@ -78,6 +77,5 @@ if __name__ == "__main__":
             scores.add(moved, gestures[hour, body], 0)
         tally = (counts[hour][kind] for kind in ("gesture", "began", "ended", "joined", "measures"))
         show(hour + 1, 100 * scores.span_f, *tally, np.median(memory[hour]))
-    print(
-        f"\n{sum(each['entered'] for each in counts.values()):,} people came and went; {missed} messages were missed."
-    )
+    entered = sum(each["entered"] for each in counts.values())
+    print(f"\n{entered:,} people came and went; {missed} messages were missed.")
