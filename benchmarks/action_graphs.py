@@ -1,18 +1,21 @@
-"""The action graphs paper's tables: python -m benchmarks.action_graphs [clips] [parts] [streams] [default]"""
+"""The action graphs paper's tables.
+
+python -m benchmarks.action_graphs [clips] [subsets] [literal] [departures] [modules] [streams]
+"""
 
 import sys
 import time
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
+from benchmarks.literal_action_graphs import DEPARTURES, POSTURES_AN_ACTION, Variant, accuracy, clips
 from benchmarks.protocols import (
     PICTURES,
     SPLITS,
     by_people,
-    clips_of,
-    data,
     draw_confusions,
     everyday,
     heading,
@@ -23,51 +26,37 @@ from benchmarks.protocols import (
     show,
 )
 from gestured_drivers.files.datasets import ACTION3D_GESTURES
-from gestured_drivers.skeleton import KINECT1
+from gestured_models.evaluation.cross_validation import folds_of
 from gestured_models.method import TrainOptions
-from gestured_models.methods.action_graphs import training
-from gestured_models.methods.action_graphs.assembly import assemble
-from gestured_models.methods.action_graphs.graphs import parts_of, running_costs
-from gestured_models.methods.action_graphs.training.clusters import time_scales
-from gestured_models.training import classifier, train
+from gestured_models.methods.action_graphs.runtime import prepare_early_classifier
+from gestured_models.methods.action_graphs.training import halves_of, starting_point
+from gestured_models.methods.action_graphs.training.learning import learn
+from gestured_models.methods.action_graphs.training.samples import time_scales
+from gestured_models.training import train
 
 SUBSETS = ((2, 3, 5, 6, 10, 13, 18, 20), (1, 4, 7, 8, 9, 11, 14, 12), (6, 14, 15, 16, 17, 18, 19, 20))  # table 2
 MOMENTS = (1 / 4, 1 / 3, 5 / 12, 1 / 2, 2 / 3, 5 / 6, 1)
 ODD = (1, 3, 5, 7, 9)
+SOME_SPLITS = sample_of_splits(20)
 
 
-@cache
-def clips(name):
-    return data(name) if name == "msr_action3d" else clips_of(data(name))
+def names_in(recordings):
+    return sorted({clip.labels[0].gesture for clip in recordings})
 
 
-@cache
-def samples(name):
-    """The gestures' names, and (person, sample) pairs."""
-    names = (
-        list(ACTION3D_GESTURES) if name == "msr_action3d" else sorted({clip.labels[0].gesture for clip in clips(name)})
-    )
-    found = ((clip, list(training.samples_of(clip, KINECT1, names, trim_clips=False))) for clip in clips(name))
-    return names, [(clip.person, max(own, key=lambda each: len(each.poses))) for clip, own in found]
+def answers(people, name="msr_action3d", gestures=None):
+    """(test clips, 1 + moments): the true gesture, and the answer at each moment.
 
-
-def answers(people, name="msr_action3d", actions=None, **design):
-    """(test clips, 1 + moments): the true gesture, and the answer at each moment. C and η come from `people` alone."""
-    names, found = samples(name)
-    found = [(person, sample) for person, sample in found if actions is None or sample.gesture + 1 in actions]
-    halves = [[sample for person, sample in found if person in people[half::2]] for half in (0, 1)]
-    start = replace(training.Design(KINECT1, parts_of(KINECT1), time_scales(halves[0] + halves[1]), names), **design)
-    chosen = training.tuned(halves, start, [0] if "threshold" in design else training.RELEVANCE_THRESHOLDS)
-    graphs = assemble(training.learn(halves[0] + halves[1], chosen))[1]
-    runs = (
-        (sample, running_costs(graphs, sample.poses, len(names))[0]) for person, sample in found if person not in people
-    )
-    return np.array(
-        [
-            [sample.gesture, *(costs[round(moment * (len(costs) - 1))].argmin() for moment in MOMENTS)]
-            for sample, costs in runs
-        ]
-    )
+    The graphs are those that `train` learns. Only its search for thresholds is left out, since clips need none.
+    """
+    wanted = [each for each in clips(name) if not gestures or each.labels[0].gesture in gestures]
+    taught, tested = by_people(wanted, people)
+    chosen = starting_point(taught, TrainOptions("action-graphs"))
+    one, other = halves_of(taught, folds_of(taught, 2).of, chosen, trim_clips=False)
+    model = learn(one + other, replace(chosen, lags=time_scales(one + other)))
+    runs = map(prepare_early_classifier(model), tested)
+    answered = [[run[round(moment * (len(run) - 1))].argmax() for moment in MOMENTS] for run in runs]
+    return np.column_stack([[model.gestures.index(clip.labels[0].gesture) for clip in tested], answered])
 
 
 def accuracies(results):
@@ -75,54 +64,73 @@ def accuracies(results):
     return np.array([100 * (each[:, 1:] == each[:, :1]).mean(axis=0) for each in results])
 
 
+def _show_splits(name, rates):
+    figures = np.mean(rates), np.std(rates), np.max(rates), np.min(rates), rates[SPLITS.index(ODD)]
+    show(name, *(f"{each:.2f}" for each in figures))
+
+
 def on_clips():
     from matplotlib import pyplot
 
-    heading("Action graphs on clips", "Published", "Ours")
-    began, results = time.monotonic(), on_each_core(answers, SPLITS)
-    rates = accuracies(results)
-    show("MSR-Action3D, 252 splits: mean, best", "87.05, 95.56", f"{rates[:, -1].mean():.1f}, {rates[:, -1].max():.1f}")
-    show("Minutes for the 252 splits", "", (time.monotonic() - began) / 60)
-    show("At 2/3 of the clip", "-4", rates[:, MOMENTS.index(2 / 3)].mean() - rates[:, -1].mean())
-    subsets = [
-        accuracies(on_each_core(partial(answers, actions=each), sample_of_splits(30)))[:, -1].mean() for each in SUBSETS
-    ]
-    show("Its three subsets, 30 splits: mean", 88.7, np.mean(subsets))
-    everyday_actions = answers(ODD, "utkinect")
-    show("UTKinect, odd against even people", "95.96", accuracies([everyday_actions])[0, -1])
-
-    draw_confusions(
-        np.concatenate(results)[:, [0, -1]],
-        ACTION3D_GESTURES,
-        "Action graphs on MSR-Action3D, all 252 splits",
-        "action-graphs-action3d.png",
-    )
-    draw_confusions(
-        everyday_actions[:, [0, -1]], samples("utkinect")[0], "Action graphs on UTKinect", "action-graphs-utkinect.png"
-    )
+    heading("Action graphs, 252 splits", "Mean", "Deviation", "Best", "Worst", "Odd against even subjects")
+    results = {}
+    for name, title in (("msr_action3d", "MSR-Action3D"), ("utkinect", "UTKinect")):
+        results[name] = on_each_core(partial(answers, name=name), SPLITS)
+        _show_splits(title, accuracies(results[name])[:, -1])
+        draw_confusions(
+            np.concatenate(results[name])[:, [0, -1]],
+            names_in(clips(name)),
+            f"Action graphs on {title}, all 252 splits",
+            f"action-graphs-{name.removeprefix('msr_')}.png",
+        )
+    rates = accuracies(results["msr_action3d"])
+    _show_splits("MSR-Action3D, at 2/3 of each clip", rates[:, MOMENTS.index(2 / 3)])
     figure, axes = pyplot.subplots(figsize=(6, 3.5), layout="constrained")
     axes.errorbar(MOMENTS, rates.mean(axis=0), rates.std(axis=0), marker="o", capsize=3)
     axes.set(
         xlabel="share of the clip seen",
-        ylabel="right, %",
+        ylabel="accuracy, %",
         ylim=(0, 100),
         title="Early recognition on MSR-Action3D, 252 splits",
     )
     figure.savefig(PICTURES / "action-graphs-early.png", dpi=90)
 
 
-def without_each_part():
-    heading("MSR-Action3D, 5 splits: mean", "Published, 252 splits", "Ours")
-    variants = [("Without part clustering", 73.08, {"threshold": 0})]
-    for count, published in enumerate((81.51, 84.88, 87.05, 82.31, 79.78)):
-        lags = [1, *range(5, 5 * count + 1, 5)]
-        variants.append((f"Time scales {', '.join(map(str, lags))}", published, {"lags": lags}))
-    for name, published, design in variants:
-        show(
-            name,
-            str(published),
-            accuracies(on_each_core(partial(answers, **design), sample_of_splits(5)))[:, -1].mean(),
-        )
+def on_subsets():
+    heading("MSR-Action3D's three subsets, 20 splits", "Published", "Ours")
+    jobs = (partial(answers, gestures=[ACTION3D_GESTURES[number - 1] for number in each]) for each in SUBSETS)
+    show("Mean", 88.7, np.mean([accuracies(on_each_core(job, SOME_SPLITS))[:, -1] for job in jobs]))
+
+
+def literally():
+    heading("The literal method, 252 splits", "Mean", "Deviation", "Best", "Worst", "Odd against even subjects")
+    for name in POSTURES_AN_ACTION:
+        _show_splits(name, on_each_core(partial(accuracy, name=name, variant=Variant()), SPLITS))
+
+
+def _mean_of_some_splits(job):
+    name, variant = job
+    return np.mean([accuracy(people, name, variant) for people in SOME_SPLITS])
+
+
+def with_each_departure():
+    heading("Mean of 20 splits, adding one departure a row", *POSTURES_AN_ACTION)
+    variants = accumulate(DEPARTURES.values(), lambda before, change: replace(before, **change), initial=Variant())
+    means = on_each_core(_mean_of_some_splits, [(name, each) for each in variants for name in POSTURES_AN_ACTION])
+    for title, row in zip(["The literal method", *DEPARTURES], np.reshape(means, (-1, 2)), strict=True):
+        show(title, *row)
+
+
+def without_each_module():
+    """Tables 5 and 6."""
+    heading("The literal method on MSR-Action3D", "Published", "Ours, 20 splits")
+    rows = [("Without part clustering", "73.08", Variant(thresholds=(0,)))]
+    for count, published in enumerate(("81.51", "84.88", "87.05", "82.31", "79.78")):
+        lags = (1, *range(5, 5 * count + 1, 5))
+        rows.append((f"Time scales {', '.join(map(str, lags))}", published, Variant(lags=lags)))
+    means = on_each_core(_mean_of_some_splits, [("msr_action3d", variant) for *_, variant in rows])
+    for (title, published, _), mean in zip(rows, means, strict=True):
+        show(title, published, mean)
 
 
 def _on_a_stream(name):
@@ -135,7 +143,7 @@ def _on_a_stream(name):
 
 def on_streams():
     heading(
-        "Action graphs on streams, odd against even people",
+        "Action graphs on streams, odd against even subjects",
         "Span F",
         "False events an hour",
         "Frames a second on one core",
@@ -144,22 +152,14 @@ def on_streams():
         show(*row)
 
 
-def _by_default_method(job):
-    taught, tested = by_people(clips(job[0]), job[1])
-    classify = classifier(train(taught))
-    return 100 * np.mean([classify(clip)[0] == clip.labels[0].gesture for clip in tested])
-
-
-def default_method():
-    heading("The default method's classify", "Best published", "Ours")
-    *action3d, utkinect = on_each_core(
-        _by_default_method, [*(("msr_action3d", each) for each in sample_of_splits(30)), ("utkinect", ODD)]
-    )
-    show("MSR-Action3D, 30 splits: mean", "87.05", np.mean(action3d))
-    show("UTKinect, odd against even people", "97.08", utkinect)
-
-
 if __name__ == "__main__":
-    parts = {"clips": on_clips, "parts": without_each_part, "streams": on_streams, "default": default_method}
+    parts = {
+        "clips": on_clips,
+        "subsets": on_subsets,
+        "literal": literally,
+        "departures": with_each_departure,
+        "modules": without_each_module,
+        "streams": on_streams,
+    }
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -169,17 +169,3 @@ def triggered(triggers, scores, durations):
 def similarity(exemplars, recent):
     """Of (steps, dimensions) embeddings to the nearest of (exemplars, moments, dimensions)."""
     return (exemplars @ recent.T).max(axis=2).mean(axis=1).max(initial=-1)
-
-
-def motion_features(frames):
-    """Section 3.2 of the action graphs paper, from (frames, joints, 3): now, each lag, and the first."""
-    return np.concatenate([now - then for frame in frames for now in frames[0] for then in frame])
-
-
-def viterbi(features, postures, starts, ends, transitions, weight):
-    """Equation 4 as a cost a step, with (postures, postures) costs of transitions."""
-    gaps = weight * ((features[:, None] - postures) ** 2).sum(axis=2)
-    costs = starts + gaps[0]
-    for gap in gaps[1:]:
-        costs = (costs[:, None] + transitions).min(axis=0) + gap
-    return (costs + ends).min() / len(features)

@@ -61,4 +61,4 @@ def common_layout(recordings: Sequence[Recording]) -> Layout:
 
 def refuse_either_side(options: TrainOptions) -> None:
     if options.either_side:
-        raise ModelError(f"either_side needs the method sss: with {options.method}, give examples of both sides")
+        raise ModelError(f"`either_side` needs `method='sss'`: with {options.method}, give examples of both sides")

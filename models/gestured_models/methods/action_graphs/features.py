@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from gestured_drivers.skeleton import Floats, Layout
-from gestured_models.body.bones import turned
 from gestured_models.methods.action_graphs.graphs import SMALLEST_BONE, Indices
+from gestured_models.methods.whole_clips import facing_the_sensor
 
 
 def pose_windows(poses: Floats, first: int, layout: Layout, parts: Indices, lags: Sequence[int]) -> Floats:
@@ -18,5 +18,10 @@ def pose_windows(poses: Floats, first: int, layout: Layout, parts: Indices, lags
     size = np.linalg.norm(poses[:, joints] - poses[:, parents], axis=2).sum(axis=1).mean() / len(parts)
     frames = np.arange(first, len(poses))
     windows = np.column_stack([(frames[:, None] - [0, *lags]).clip(0), np.full(len(frames), first)])
-    x, _, z = poses[first, layout.side("Shoulder", "Right")] - poses[first, layout.side("Shoulder", "Left")]
-    return np.asarray(turned(poses - poses[first, 0], -np.arctan2(z, x))[windows] / max(size, SMALLEST_BONE))
+    facing = facing_the_sensor(poses - poses[first, 0], layout, poses[first : first + 1])
+    return np.asarray(facing[windows] / max(size, SMALLEST_BONE))
+
+
+def projected(windows: Floats, projection: Floats) -> Floats:
+    """(frames, dimensions) motion features, from `pose_windows` and a (dimensions, lags + 2, joints, 3) projection."""
+    return windows.reshape(len(windows), -1) @ projection.reshape(len(projection), -1).T

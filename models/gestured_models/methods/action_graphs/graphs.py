@@ -4,44 +4,49 @@ A hypothesis is a sequence that began at some step. A clip has one; a stream has
 """
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import Floats, Layout
+from gestured_models.body.joints import ancestors
 from gestured_models.kernels.compilation import inner_kernel, kernel
 
 Indices = NDArray[np.int64]
 
-STRIDE = 2  # steps; the paper's data, and so its time scales, are at 15 frames a second
+STRIDE = 2  # steps a frame; the paper's data, and so its time scales, are at 15 frames a second
 DIMENSIONS = 16  # after PCA
 PARTS = 5  # left arm, right arm, left leg, right leg, trunk
 UNSEEN = 6.0  # minus the log of the probability given to a transition that training never saw
 NEVER = 1e9  # a cost
 SMALLEST_BONE = 0.01  # metres; keeps a collapsed body from being scaled up without limit
-WHOLE_BODY = 2**PARTS  # in place of a relevance vector: the cluster of every sequence, on every joint
-# One clip in twelve lands in a cluster that lacks its action. So a cluster does not rule an action out; it
-# raises the action's whole-body cost, by this factor at most.
-_MOST_PENALTY = 1.25
+WHOLE_BODY = 2**PARTS  # in place of a relevance vector: the last cluster, of every performance on every joint
+# A profile is each part's standard deviation as a share of the largest. A gesture's cost is raised by this factor
+# times the squared distance to the nearest of its profiles: a soft form of the paper's first level.
+PROFILE_WEIGHT = 2.0
+# A model of version 0.1 has no profiles, and its clusters hold only their members' gestures. There the sequence's own
+# cluster raises the whole body's cost, by this factor at most.
+MOST_PENALTY = 1.25
 
 
 def parts_of(layout: Layout) -> Indices:
     """(joints,) each one's part. Every part weighs the same, however many joints a sensor gives it."""
-    legs = ("Hip", "Knee", "Ankle", "Foot")
-    sided = [
-        ("Left" in name or "Right" in name, any(leg in name for leg in legs), "Right" in name) for name in layout.joints
-    ]
-    return np.array([2 * leg + right if side else PARTS - 1 for side, leg, right in sided], np.int64)
+    parts = np.full(len(layout.joints), PARTS - 1, np.int64)
+    for part, (limb, side) in enumerate(product(("Shoulder", "Hip"), ("Left", "Right"))):
+        parts[[layout.side(limb, side) in ancestors(layout, joint) for joint in range(len(parts))]] = part
+    return parts
 
 
 class Graphs(NamedTuple):
     parents: Indices  # (joints,)
     shoulders: Indices  # left and right
     parts: Indices  # (joints,), or -1 for one that is not used
-    lags: Indices  # (frames,) steps back of each frame that the features read, from 0
-    settings: NDArray[np.float64]  # η and C
-    nearest: NDArray[np.bool_]  # (2 ** PARTS, clusters) those that answer for each; WHOLE_BODY is the last
+    lags: Indices  # (frames,) how far back lies each frame that the features read, from 0
+    settings: NDArray[np.float64]  # η, C, and the whole body's share in a geometric mean with the own cluster's cost
+    nearest: NDArray[np.bool_]  # (2 ** PARTS, clusters) those that score each relevance vector
+    profiles: Floats  # (gestures, profiles, PARTS)
     projections: Floats  # (clusters * DIMENSIONS, frames * joints * 3)
     offsets: Floats  # (clusters * DIMENSIONS, joints * 3) the same for the first frame
     postures: Floats  # (DIMENSIONS, postures)
@@ -77,21 +82,19 @@ def new_hypotheses(graphs: Graphs, count: int) -> Hypotheses:
 
     features, values, nodes = len(graphs.projections), 3 * len(graphs.parents), len(graphs.nodes)
     return Hypotheses(
-        *(
-            room(graphs.lags.max() + 1, values),
-            room(1),
-            room(3, len(graphs.lags) * values),
-            room(3, features),
-            room(graphs.postures.shape[1]),
-        ),
-        *(
-            np.full(count, -1, np.int64),
-            room(count, 3),
-            room(count, values),
-            room(count, features),
-            room(count, 2, values),
-        ),
-        *(room(count, nodes), room(nodes), room(PARTS)),
+        history=room(graphs.lags.max() + 1, values),
+        size=room(1),
+        frames=room(3, len(graphs.lags) * values),
+        moving=room(3, features),
+        distances=room(graphs.postures.shape[1]),
+        lengths=np.full(count, -1, np.int64),
+        turns=room(count, 3),
+        firsts=room(count, values),
+        starts=room(count, features),
+        sums=room(count, 2, values),
+        costs=room(count, nodes),
+        spare=room(nodes),
+        spreads=room(PARTS),
     )
 
 
@@ -182,8 +185,20 @@ def extend(graphs: Graphs, state: Hypotheses, which: int) -> None:
 
 
 @inner_kernel
+def _nearest_distance(profiles: Floats, profile: Floats) -> float:
+    """Squared."""
+    least = np.float32(PARTS)
+    for row in range(len(profiles)):
+        total = np.float32(0)
+        for part in range(PARTS):
+            total += (profiles[row, part] - profile[part]) * (profiles[row, part] - profile[part])
+        least = min(least, total)
+    return float(least)
+
+
+@inner_kernel
 def gesture_costs(graphs: Graphs, state: Hypotheses, which: int, ended: bool, out: Floats) -> float:
-    """Fills `out` with each gesture's cost a step so far. Returns how far the joints movement, in bones."""
+    """Fills `out` with each gesture's cost a frame so far. Returns the amount of movement, in bone lengths."""
     length, spreads = state.lengths[which], state.spreads
     most, relevance = 1e-12, 0
     for part in range(PARTS):
@@ -196,6 +211,7 @@ def gesture_costs(graphs: Graphs, state: Hypotheses, which: int, ended: bool, ou
         most = max(most, spreads[part])
     for part in range(PARTS):  # equation 1
         relevance |= int(spreads[part] > graphs.settings[0] * most) << part
+        spreads[part] = math.sqrt(max(spreads[part], 0) / most)
     whole_body, best = graphs.nearest.shape[1] - 1, NEVER
     for gesture in range(len(out)):
         out[gesture] = NEVER
@@ -204,10 +220,13 @@ def gesture_costs(graphs: Graphs, state: Hypotheses, which: int, ended: bool, ou
         cost = NEVER
         for node in range(first, stop if cluster == whole_body or graphs.nearest[relevance, cluster] else first):
             cost = min(cost, (state.costs[which, node] + ended * graphs.node_costs[1, node]) / length + 1e-6)
-        if cluster == whole_body:
-            out[gesture] = cost * min(out[gesture] / best, _MOST_PENALTY)
-        else:
+        if cluster != whole_body:
             out[gesture], best = min(out[gesture], cost), min(best, cost)
+        elif len(graphs.profiles):
+            out[gesture] *= (cost / out[gesture]) ** graphs.settings[2]
+            out[gesture] *= 1 + PROFILE_WEIGHT * _nearest_distance(graphs.profiles[gesture], spreads)
+        else:
+            out[gesture] = cost * min(out[gesture] / best, MOST_PENALTY)
     return math.sqrt(most) / float(state.size[0])
 
 

@@ -18,9 +18,8 @@ from gestured_models.body.resampling import segments
 from gestured_models.kernels.compilation import inner_kernel
 from gestured_models.method import Stream
 from gestured_models.methods.action_graphs.assembly import assemble
-from gestured_models.methods.action_graphs.features import pose_windows
+from gestured_models.methods.action_graphs.features import pose_windows, projected
 from gestured_models.methods.action_graphs.graphs import (
-    DIMENSIONS,
     STRIDE,
     WHOLE_BODY,
     Graphs,
@@ -32,6 +31,7 @@ from gestured_models.methods.action_graphs.graphs import (
     observe,
     running_costs,
 )
+from gestured_models.methods.whole_clips import all_poses
 from gestured_models.model import Model
 from gestured_models.stream import StepOutput, StreamLoop, fire
 
@@ -125,28 +125,30 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Stream]:
 
 
 def prepare_features(model: Model) -> Callable[[Recording], Floats]:
-    """From a recording to the (steps, DIMENSIONS) motion features of its first track, as the whole body's cluster
-    has them. The offset pose is measured from where the body was first seen.
+    """From a recording to the (steps, DIMENSIONS) motion features of its first track, in the whole body's cluster.
+
+    The offset pose is measured from where the body was first seen.
     """
     layout, graphs = assemble(model)
     projection, lags = model.arrays[f"{WHOLE_BODY}.projection"], (STRIDE * graphs.lags[1:]).tolist()
 
     def features(recording: Recording) -> Floats:
         windows = (pose_windows(poses, 0, layout, graphs.parts, lags) for _, poses in segments(recording, layout))
-        projected = (np.tensordot(each, projection, ((1, 2, 3), (1, 2, 3))) for each in windows)
-        return np.concatenate([np.zeros((0, DIMENSIONS)), *projected], dtype=np.float32)
+        return np.concatenate(
+            [np.zeros((0, len(projection)), np.float32), *(projected(each, projection) for each in windows)]
+        )
 
     return features
 
 
 def prepare_early_classifier(model: Model) -> Callable[[Recording], Floats | None]:
     """From a clip to (steps, gestures): the probabilities after each fifteenth of a second, from its start alone."""
-    layout, graphs = assemble(model)
+    layout, graphs = assemble(model, for_clips=True)
 
     def running_probabilities(clip: Recording) -> Floats | None:
-        if not (found := segments(clip, layout)):
+        if not len(poses := all_poses(clip, layout, STRIDE)):
             return None
-        costs, _ = running_costs(graphs, np.concatenate([poses[::STRIDE] for _, poses in found]), len(model.gestures))
+        costs, _ = running_costs(graphs, poses, len(model.gestures))
         odds = ((costs.min(axis=1, keepdims=True) + 1e-3) / (costs + 1e-3)).astype(np.float64) ** _SHARPNESS
         return np.asarray(odds / odds.sum(axis=1, keepdims=True), np.float32)
 

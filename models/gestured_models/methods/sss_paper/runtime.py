@@ -15,12 +15,15 @@ from gestured_models.kernels.compilation import inner_kernel, kernel
 from gestured_models.kernels.dtw import Dictionary, Sweep, Template, forget, new_sweep, pack, subsequence_costs, sweep
 from gestured_models.kernels.linear import by_slot, score
 from gestured_models.method import Stream
+from gestured_models.methods.sss_paper.clips import clip_series, whole_costs
 from gestured_models.methods.sss_paper.distances import Pairs, distances_of, measure, new_pairs
+from gestured_models.methods.whole_clips import all_poses
 from gestured_models.model import Model
 from gestured_models.stream import NO_GESTURE, StepOutput, StreamLoop, fire, new_step_output
 
 LENGTH = 35  # steps of a template
 WINDOW = 20  # steps around a performance's end that are labelled with it; a shorter break does not end a run
+CLIP = "clip_"  # begins the names of the arrays that classify whole clips
 _STEEPNESS = 3.0  # of the confidence, against a score that is trained to be -1 or +1
 
 
@@ -93,25 +96,26 @@ def decisions(scores: Floats, beta: float) -> NDArray[np.int64]:
     return out
 
 
-def _parts(model: Model) -> tuple[Layout, Pairs, Dictionary, Floats, Floats]:
+def _pairs(model: Model) -> tuple[Layout, Pairs]:
     layout = layout_named(model.description.parameters.get("layout"))
-    pairs = model.array("pairs", "<i8", None, 2, below=len(layout.joints))
-    values = model.array("templates", "<f4", None, LENGTH)
-    channels = model.array("channels", "<i8", len(values), below=min(len(pairs), 1000))
+    return layout, new_pairs(layout, model.array("pairs", "<i8", None, 2, below=len(layout.joints)))
+
+
+def _classifier(model: Model, prefix: str = "") -> tuple[list[Template], Floats, Floats]:
+    """The templates, the (gestures, templates) weights and the bias: for streams, or with CLIP for clips."""
+    values, gestures = model.array(f"{prefix}templates", "<f4", None, LENGTH), len(model.gestures)
+    channels = model.array(f"{prefix}channels", "<i8", len(values), below=min(len(model.arrays["pairs"]), 1000))
     model.require(len(values), "templates")
-    dictionary = pack([Template(channel, each) for channel, each in zip(channels.tolist(), values, strict=True)])
-    gestures = len(model.gestures)
     return (
-        layout,
-        new_pairs(layout, pairs),
-        dictionary,
-        model.array("weights", "<f4", gestures, len(values)),
-        model.array("bias", "<f4", gestures),
+        list(map(Template, channels.tolist(), values)),
+        model.array(f"{prefix}weights", "<f4", gestures, len(values)),
+        model.array(f"{prefix}bias", "<f4", gestures),
     )
 
 
 def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Stream]:
-    layout, pairs, dictionary, weights, bias = _parts(model)
+    (layout, pairs), (templates, weights, bias) = _pairs(model), _classifier(model)
+    dictionary = pack(templates)
     weights = by_slot(dictionary, weights)
 
     def new_state() -> State:
@@ -125,7 +129,7 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Stream]:
 
 def prepare_features(model: Model) -> Callable[[Recording], Floats]:
     """From a recording to the (steps, templates) SSS features of its first track."""
-    layout, pairs, dictionary, _, _ = _parts(model)
+    (layout, pairs), dictionary = _pairs(model), pack(_classifier(model)[0])
 
     def features(recording: Recording) -> Floats:
         costs = [subsequence_costs(dictionary, distances_of(pairs, poses)) for _, poses in segments(recording, layout)]
@@ -134,16 +138,36 @@ def prepare_features(model: Model) -> Callable[[Recording], Floats]:
     return features
 
 
-def prepare_classifier(model: Model) -> Callable[[Recording], Floats | None]:
+def _scores_as_a_stream(model: Model) -> Callable[[Recording], Floats | None]:
     """A clip's score for a gesture is the mean of its highest scores."""
-    features_of, (*_, weights, bias) = prepare_features(model), _parts(model)
+    features_of, (_, weights, bias) = prepare_features(model), _classifier(model)
+
+    def scores(clip: Recording) -> Floats | None:
+        features = features_of(clip)
+        return np.sort(features @ weights.T + bias, axis=0)[-WINDOW // 2 :].mean(axis=0) if len(features) else None
+
+    return scores
+
+
+def _scores_as_a_whole(model: Model) -> Callable[[Recording], Floats | None]:
+    (layout, pairs), (templates, weights, bias) = _pairs(model), _classifier(model, CLIP)
+    costs = whole_costs(templates)
+
+    def scores(clip: Recording) -> Floats | None:
+        poses = all_poses(clip, layout)
+        return weights @ costs(clip_series(poses, layout, pairs, LENGTH)) + bias if len(poses) else None
+
+    return scores
+
+
+def prepare_classifier(model: Model) -> Callable[[Recording], Floats | None]:
+    """Only a model that was trained on pre-cut clips has templates of whole clips."""
+    scores_of = (_scores_as_a_whole if f"{CLIP}templates" in model.arrays else _scores_as_a_stream)(model)
 
     def probabilities(clip: Recording) -> Floats | None:
-        features = features_of(clip)
-        if not len(features):
+        if (scores := scores_of(clip)) is None:
             return None
-        peaks = np.sort(features @ weights.T + bias, axis=0)[-WINDOW // 2 :].mean(axis=0)
-        odds = np.exp(2 * _STEEPNESS * (peaks - peaks.max()))
+        odds = np.exp(2 * _STEEPNESS * (scores - scores.max()))
         return np.asarray(odds / odds.sum())
 
     return probabilities

@@ -1,58 +1,55 @@
-"""Sections 3.1 to 3.3: sorts sequences by the parts that move, and learns each cluster's postures and graphs."""
+"""Sections 3.1 and 3.2: sorts performances by the body parts that move, and finds each cluster's features."""
 
-import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cache
+from itertools import permutations
+from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.cluster.vq import vq
 from scipy.linalg import eigh
-from sklearn.cluster import KMeans
 
-from gestured_drivers.skeleton import Floats, Layout
-from gestured_models.methods.action_graphs.features import pose_windows
-from gestured_models.methods.action_graphs.graphs import DIMENSIONS, PARTS, UNSEEN, WHOLE_BODY, Indices
-from gestured_models.model import Arrays
+from gestured_drivers.skeleton import Floats
+from gestured_models.methods.action_graphs.graphs import DIMENSIONS, PARTS, WHOLE_BODY, Indices
 
-POSTURES_AN_ACTION = 16
-_MOST_STEPS_CLUSTERED = 6000
-# A sequence near the threshold also joins the clusters on its other side, where one like it may well land.
-_LEEWAY = (0.4, 0.65, 1.0, 1.5, 2.5)
+Numbers = NDArray[np.float64]
 
-
-class Sample(NamedTuple):
-    """One performance."""
-
-    gesture: int
-    poses: Floats  # (steps, joints, 3), with what came before it where that is known
-    first: int  # the step at which it begins
+_EVERY_PART = 2**PARTS - 1
+# Each principal component is divided by its variance to this power. Without it, the height of the hand drowns out
+# the smaller movements that tell gestures apart; full whitening, at 0.5, amplifies the sensor's noise.
+_WHITENING = 0.25
+_SHRINKAGE = 0.1  # of the mean variance, added to each so that a few samples cannot blow a direction up
+_MOST_MATCHED = 2000  # frames of a gesture; the cost is their square
+_NEGLIGIBLE = 1e-6  # an eigenvalue
 
 
-def time_scales(samples: Sequence[Sample]) -> list[int]:
-    """Section 4.3.2: 1, 5, 10, ... steps, up to the usual standard deviation of an action's lengths."""
-    lengths: dict[int, list[int]] = {}
-    for sample in samples:
-        lengths.setdefault(sample.gesture, []).append(len(sample.poses) - sample.first)
-    spread = float(np.median([np.std(each) for each in lengths.values()]))
-    return [1, *range(5, 5 * int(np.clip(np.ceil(spread / 5), 1, 4)) + 1, 5)]
+def part_variances(poses: Floats, parts: Indices) -> Numbers:
+    """(PARTS,) the mean variance of each part's joints, as a share of the largest.
+
+    A missing joint rides on its parent, so it adds nothing of its own.
+    """
+    members = parts == np.arange(PARTS)[:, None]
+    means = members @ poses.var(axis=0).sum(axis=1) / members.sum(axis=1).clip(1)
+    return np.asarray(means / max(means.max(), 1e-12), np.float64)
 
 
-def relevance(sample: Sample, parts: Indices, threshold: float) -> int:
-    """Equation 1, with bit n for part n. A missing joint rides on its parent, so it adds nothing of its own."""
-    variances = sample.poses[sample.first :].var(axis=0).sum(axis=1)
-    spreads = np.array([variances[parts == part].mean() if (parts == part).any() else 0 for part in range(PARTS)])
-    return int(((spreads > min(threshold, 0.999) * spreads.max()) << np.arange(PARTS)).sum())
+def relevance(variances: Numbers, threshold: float) -> Indices:
+    """Equation 1 for (samples, PARTS) variances, with bit n for part n."""
+    codes = ((variances > threshold) << np.arange(PARTS)).sum(axis=1)
+    return np.where(codes, codes, _EVERY_PART)
 
 
-def sort_into_clusters(samples: Sequence[Sample], parts: Indices, threshold: float) -> dict[int, list[Sample]]:
-    clusters: dict[int, list[Sample]] = {}
-    for sample in samples if threshold else ():
-        for code in {relevance(sample, parts, threshold * leeway) for leeway in _LEEWAY}:
-            clusters.setdefault(code or 2**PARTS - 1, []).append(sample)
-    return {**dict(sorted(clusters.items())), WHOLE_BODY: list(samples)}
+def sort_into_clusters(codes: Indices, gestures: Indices) -> dict[int, Indices]:
+    """The indices of each cluster's samples, by its relevance vector.
+
+    Only a vector that is the most common one of some gesture makes a cluster. The others are mostly tracking errors.
+    """
+    common = sorted({mode(codes[gestures == gesture].tolist()) for gesture in np.unique(gestures)})
+    return {**{code: np.flatnonzero(codes == code) for code in common}, WHOLE_BODY: np.arange(len(codes))}
 
 
-def pose_metric(joints: int, frames: int) -> NDArray[np.float64]:
+def pose_metric(joints: int, frames: int) -> Numbers:
     """The static, dynamic and offset poses are all differences of joints within `frames` frames, so their
     inner product is this quadratic form in the joints themselves. PCA under it needs none of the differences.
     """
@@ -65,59 +62,52 @@ def pose_metric(joints: int, frames: int) -> NDArray[np.float64]:
     return metric.reshape(frames * joints, -1)
 
 
-def learn_cluster(
-    code: int, samples: Sequence[Sample], layout: Layout, parts: Indices, lags: list[int], seed: int
-) -> Arrays:
-    relevant = np.flatnonzero((parts >= 0) & ((code >> parts.clip(0) & 1 > 0) | (code == WHOLE_BODY)))
-    sequences = [pose_windows(sample.poses, sample.first, layout, parts, lags)[:, :, relevant] for sample in samples]
-    values = np.concatenate(sequences).reshape(sum(map(len, sequences)), -1)
-    sizes, axes = eigh(pose_metric(len(relevant), len(lags) + 2))
-    root = np.kron(axes * np.sqrt(np.where(sizes > 1e-6, sizes, 0)), np.eye(3))
-    centred = values - values.mean(axis=0)
-    components = eigh(root.T @ (centred.T @ centred) @ root, subset_by_index=(len(root) - DIMENSIONS, len(root) - 1))[1]
-    projection = root @ components
-    features = (values @ projection).astype(np.float32)
-
-    gestures = sorted({sample.gesture for sample in samples})
-    count = max(1, min(POSTURES_AN_ACTION * len(gestures), len(features) // 3))
-    with warnings.catch_warnings(action="ignore"):  # a still sequence has fewer distinct postures
-        means = KMeans(count, init="random", n_init=1, max_iter=15, random_state=seed).fit(
-            features[:: 1 + len(features) // _MOST_STEPS_CLUSTERED]
-        )
-    paths = np.split(means.predict(features), np.cumsum([len(each) for each in sequences])[:-1])
-    unit = np.sqrt(len(relevant) ** 2 * (len(lags) + 2))  # makes costs comparable between clusters
-    full = np.zeros((DIMENSIONS, len(lags) + 2, len(parts), 3), np.float32)
-    full[:, :, relevant] = projection.T.reshape(DIMENSIONS, len(lags) + 2, -1, 3) / unit
-    graphs = [
-        _graph([path for path, sample in zip(paths, samples, strict=True) if sample.gesture == each])
-        for each in gestures
-    ]
-    firsts = np.cumsum([0, *(len(graph[0]) for graph in graphs)])
-    return {
-        "projection": full,
-        "postures": (means.cluster_centers_ / unit).astype(np.float32),
-        "graphs": np.column_stack([gestures, firsts[:-1], firsts[1:]]).astype(np.int64),
-        "nodes": np.concatenate([graph[0] for graph in graphs]).astype(np.int64),
-        "node_costs": np.concatenate([graph[1] for graph in graphs], axis=1).astype(np.float32),
-        "edges": np.concatenate([graph[2] + first for graph, first in zip(graphs, firsts, strict=False)]).astype(
-            np.int64
-        ),
-        "edge_costs": np.concatenate([graph[3] for graph in graphs]).astype(np.float32),
-    }
+@cache
+def metric_root(joints: int, frames: int) -> Numbers:
+    """Maps flat (frames, joints, 3) windows to vectors whose squared distances are the mean ones of the paper's
+    features. The mean, rather than the sum, makes costs comparable between clusters.
+    """
+    sizes, axes = eigh(pose_metric(joints, frames) / (joints**2 * frames))
+    return np.kron(axes * np.sqrt(np.where(sizes > _NEGLIGIBLE, sizes, 0)), np.eye(3))
 
 
-def _graph(paths: list[Indices]) -> tuple[Indices, NDArray[np.float64], Indices, NDArray[np.float64]]:
-    """One action's postures, their costs as a start and an end, and its transitions with their costs."""
-    nodes = np.unique(np.concatenate(paths))
-    counts, ends = np.zeros((len(nodes), len(nodes))), np.zeros((2, len(nodes)))
-    for path in (np.searchsorted(nodes, each) for each in paths):
-        np.add.at(counts, (path[:-1], path[1:]), 1)
-        ends[[0, 1], path[[0, -1]]] += 1 / len(paths)
-    counts += np.eye(len(nodes)) / 2  # any posture may last
-    edges = np.argwhere(counts)
-    return (
-        nodes,
-        -np.log(ends + np.exp(-UNSEEN)),
-        edges,
-        -np.log((counts / counts.sum(axis=1, keepdims=True))[counts > 0]),
-    )
+def style_whitening(sequences: Sequence[Floats], gestures: Indices) -> Numbers:
+    """A (DIMENSIONS, DIMENSIONS) map that shrinks the directions in which performances of one gesture differ."""
+    scatter = _NEGLIGIBLE * np.eye(DIMENSIONS)
+    for gesture in np.flatnonzero(np.bincount(gestures) > 1):
+        # Neighbouring samples are mostly by one person, so each frame is matched in the other half of them.
+        halves = np.array_split(np.flatnonzero(gestures == gesture), 2)
+        whole = (np.concatenate([sequences[index] for index in half]) for half in halves)
+        for frames, others in permutations(each[:: 1 + len(each) // _MOST_MATCHED] for each in whole):
+            residuals = frames - others[vq(frames, others)[0]]
+            scatter += residuals.T @ residuals
+    variances, axes = eigh(scatter)
+    return np.asarray(axes * (variances / variances.mean() + _SHRINKAGE) ** -_WHITENING)
+
+
+def relevant_joints(code: int, parts: Indices) -> Indices:
+    return np.flatnonzero((parts >= 0) & ((code == WHOLE_BODY) | (code >> parts.clip(0) & 1 > 0)))
+
+
+def learn_axes(sequences: Sequence[Floats], gestures: Indices, *, whiten: bool = True) -> Numbers:
+    """(values, DIMENSIONS), from the `pose_windows` of a cluster's joints, and the gesture, of each of its samples."""
+    _, frames, joints, _ = sequences[0].shape
+    flat = [each.reshape(len(each), -1) for each in sequences]
+    covariance, root = np.cov(np.concatenate(flat).T, bias=True), metric_root(joints, frames)
+    variances, components = eigh(root.T @ covariance @ root, subset_by_index=(len(root) - DIMENSIONS, len(root) - 1))
+    axes: Numbers = root @ components
+    if whiten:
+        axes *= variances.clip(_NEGLIGIBLE) ** -_WHITENING
+        axes @= style_whitening([each @ axes for each in flat], gestures)
+        total = np.trace(axes.T @ covariance @ axes)
+        axes *= np.sqrt(max(variances.sum(), _NEGLIGIBLE) / max(total, _NEGLIGIBLE))  # so it stays as it was
+    return axes
+
+
+def learn_projection(code: int, windows: Sequence[Floats], gestures: Indices, parts: Indices) -> Floats:
+    """(DIMENSIONS, frames, joints, 3), which is zero for the joints that are not the cluster's."""
+    relevant = relevant_joints(code, parts)
+    axes = learn_axes([each[:, :, relevant] for each in windows], gestures)
+    projection = np.zeros((DIMENSIONS, *windows[0].shape[1:]), np.float32)
+    projection[:, :, relevant] = axes.T.reshape(DIMENSIONS, -1, len(relevant), 3)
+    return projection
