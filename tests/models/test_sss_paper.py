@@ -82,6 +82,11 @@ def test_a_stream_equals_its_plain_twin(model):
     assert len(events) == 3
 
 
+def test_one_example_is_recognised_again_and_other_movement_is_not():
+    recognizer = Recognizer(train([perform(["wave"], pause=3)], TrainOptions("sss-paper")))
+    assert names(recognizer.run(perform(["clap", "wave", "punch"], seed=1))) == ["wave"]
+
+
 def fired_in(scores, beta):
     return [(step, each) for step, each in enumerate(runtime.decisions(scores, beta).tolist()) if each != NO_GESTURE]
 

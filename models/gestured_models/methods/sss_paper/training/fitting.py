@@ -24,8 +24,9 @@ from gestured_models.stream import NO_GESTURE
 # The paper's candidates for λ. It gives the hinge's as γ = 1 / 2λ.
 PENALTIES = {"hinge-l2": [5e2, 5e3, 5e4], "squared-l2": [1e3, 1e4, 1e5], "squared-l21": [1e1, 1e2, 1e3]}
 BETAS = [round(step / 10, 1) for step in range(-10, 11)]
-_PAPERS_STEPS = 40_000  # the loss is a sum, so with fewer steps than the paper had the penalties shrink alike
-_USUAL_BETA = 0.0  # where nothing can be held out
+# The loss is a sum, so with fewer steps than the paper had the penalties shrink. One that selects features has to stay
+# above their chance correlations with the targets, so it shrinks only by the square root.
+_PAPERS_STEPS = 40_000
 _BLOCK = 4096  # steps whose features are held at once
 _MOST_HINGE_STEPS = 40_000  # the hinge needs all its features at once; beyond this many, steps are skipped evenly
 
@@ -112,6 +113,26 @@ def _solver(blocks: _Blocks, folds: int, classifier: str) -> Callable[[int | Non
     return solve
 
 
+def _outputs(example: Example, features: Features, linears: Sequence[Linear]) -> list[Floats]:
+    """For each segment, (steps, classifiers, gestures) scores."""
+    weights = np.hstack([each.weights for each in linears]).astype(np.float32)
+    bias = np.array([each.bias for each in linears], np.float32)
+    return [
+        np.concatenate([(block @ weights).reshape(-1, *bias.shape) + bias for block in features(segment.poses)])
+        for segment in example.segments
+    ]
+
+
+def _events(example: Example, scores: Sequence[Floats], gestures: list[str], beta: float) -> list[Event]:
+    """From each segment's (steps, gestures) scores."""
+    fired = zip(example.segments, (decisions(each, beta) for each in scores), strict=True)
+    return [
+        Event(gestures[answers[step]], segment.times[step])
+        for segment, answers in fired
+        for step in np.flatnonzero(answers != NO_GESTURE)
+    ]
+
+
 def fit(
     examples: Sequence[Example],
     gestures: list[str],
@@ -122,36 +143,33 @@ def fit(
 ) -> Fitted:
     folds = max(example.fold for example in examples) + 1
     blocks = _Blocks(examples, gestures, features, on_progress)
-    penalties = [penalty * min(blocks.steps / _PAPERS_STEPS, 1) for penalty in penalties or PENALTIES[classifier]]
-    solve = _solver(blocks, folds, classifier)
+    scale = min(blocks.steps / _PAPERS_STEPS, 1) ** (0.5 if classifier == "squared-l21" else 1)
+    penalties = [penalty * scale for penalty in penalties or PENALTIES[classifier]]
+    middle, solver = penalties[len(penalties) // 2], _solver(blocks, folds, classifier)
+
+    def solve(without: int | None, penalties: list[float]) -> list[Linear]:
+        return [Linear(weights, bias - blocks.mean @ weights) for weights, bias in solver(without, penalties)]
+
+    if folds == 1:  # nothing can be held out, so β lies midway between rest and the weakest gesture's best score
+        (linear,) = solve(None, [middle])
+        outputs = np.concatenate([each for example in examples for each in _outputs(example, features, [linear])])
+        return Fitted(linear, middle, round((float(outputs.max(axis=0).min()) - 1) / 2, 2), Scores())
+
     tallies = {(penalty, beta): Scores() for penalty in penalties for beta in BETAS}
-    for fold in range(folds) if folds > 1 else ():
+    for fold in range(folds):
         on_progress("Cross-validating", fold, folds)
-        fitted = solve(fold, penalties)
-        weights = np.hstack([each.weights for each in fitted]).astype(np.float32)
-        bias = np.concatenate([each.bias for each in fitted]) - blocks.mean @ weights
+        linears = solve(fold, penalties)
         for example in (example for example in examples if example.fold == fold):
-            outputs = [
-                np.concatenate([block @ weights + bias for block in features(each.poses)]) for each in example.segments
-            ]
+            scores = _outputs(example, features, linears)
             for (penalty, beta), tally in tallies.items():
-                events = []
-                for segment, output in zip(example.segments, outputs, strict=True):
-                    fired = decisions(np.hsplit(output, len(penalties))[penalties.index(penalty)], beta)
-                    events += [
-                        Event(gestures[fired[step]], segment.times[step])
-                        for step in np.flatnonzero(fired != NO_GESTURE)
-                    ]
-                tally.add(example.labels, events, 0)
+                own = [each[:, penalties.index(penalty)] for each in scores]
+                tally.add(example.labels, _events(example, own, gestures, beta), 0)
 
     def merit(key: tuple[float, float]) -> tuple[float, bool, float]:
         """The neighbouring values of β count too, so that of several good ones the middle is taken."""
         near = sum((tallies[key[0], beta].span_f or 0) * 0.5 ** (10 * abs(beta - key[1])) for beta in BETAS)
-        return near, key[0] == penalties[len(penalties) // 2], -abs(key[1] - _USUAL_BETA)
+        return near, key[0] == middle, -abs(key[1])
 
     penalty, beta = max(tallies, key=merit)
     on_progress("Fitting", 0, 1)
-    final = solve(None, [penalty])[0]
-    return Fitted(
-        Linear(final.weights, final.bias - blocks.mean @ final.weights), penalty, beta, tallies[penalty, beta]
-    )
+    return Fitted(solve(None, [penalty])[0], penalty, beta, tallies[penalty, beta])
