@@ -66,6 +66,10 @@ def test_everyday_postures_are_no_pose(pose):
     assert changes(jittering(holding(5, **pose))) == []
 
 
+def test_a_child_who_is_given_an_adults_id_is_not_crouching():
+    assert changes(filmed([figure()] * 60 + [0.6 * figure(at=(1, 0, 5))] * 60)) == []
+
+
 def test_a_grip_outlasts_a_moment_of_doubt_but_not_an_open_hand():
     still = filmed([figure()] * 90)
     hands = np.full((90, 2), HandState.OPEN, np.uint8)

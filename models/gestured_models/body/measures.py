@@ -39,9 +39,10 @@ _ELBOW, _SHOULDER, _HIP, _KNEE, _OUT, _UP, _FORWARD, _TO_HEAD, _HAND_SPEED, _FOO
 _POINTER_X, _POINTER_Y, _PUSH, _ACTIVE, _GRIP = range(32, len(MEASURES), 2)
 
 # What is remembered of a body: sizes, heights and places in metres, and the state of each hand.
-_ARM, _LEG, _WIDTH, _STANDING, _ANCHOR_X, _ANCHOR_Y, _RECENT_X, _RECENT_Z, _SPOT_X, _SPOT_Z, _CLOSED = range(11)
+_ARM, _LEG, _WIDTH, _STANDING, _ANCHOR_X, _ANCHOR_Y, _RECENT_X, _RECENT_Z, _SPOT_X, _SPOT_Z, _BORN, _CLOSED = range(12)
 _RECENT_REACH = _CLOSED + 2  # out, up and forward, each for the left and the right hand
 
+_LEAP = 0.4  # metres in a step; the tracker has then given the id to someone else, who is measured afresh
 _SIZE_RATE = 1 / 300  # a step, at which limb lengths follow the sensor's, which change with the pose
 _ARM_IN_WIDTHS, _LEG_IN_WIDTHS = 1.55, 2.4  # in shoulder widths, for limbs that the sensor does not see
 _NARROWEST = 0.15  # metres between the shoulders; a toddler's are wider
@@ -107,6 +108,10 @@ def measure(state: Measures, age: int, confidence: Floats, left_hand: int, right
     """Measures the resampler's pose. `confidence` and the hand states are those of the latest frame."""
     pose, raw, memory = state.pose, state.raw, state.memory
     sources = state.resampler.joints.sources
+    x, _, z = midway(_middle(state.resampler.pose, HIP), _middle(state.resampler.pose, SHOULDER))
+    if age == 0 or math.hypot(x - raw[_X], z - raw[_Z]) > _LEAP:
+        memory[_BORN] = age
+    age -= int(memory[_BORN])
     _sizes(memory, state.resampler.pose, age, raw[_CROUCH] > _CROUCHED)
     _level(state, age)
     right, spine = _trunk(raw, pose)
