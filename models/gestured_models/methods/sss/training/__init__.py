@@ -24,7 +24,7 @@ from gestured_models.methods.sss.training.chains import Chain, sort_into_chains
 from gestured_models.methods.sss.training.clip_classifier import learn_clip_map
 from gestured_models.methods.sss.training.hyperparameters import Hyperparameters
 from gestured_models.methods.sss.training.negatives import negatives_of
-from gestured_models.methods.sss.training.rejection import examples_in, exemplar_arrays, with_counter_examples
+from gestured_models.methods.sss.training.rejection import embedded, examples_in, exemplar_arrays, with_counter_examples
 from gestured_models.methods.sss.training.sampling import draw_samples
 from gestured_models.methods.sss.training.takes import Take, takes_of
 from gestured_models.methods.sss.training.templates import learn_templates
@@ -36,7 +36,7 @@ from gestured_models.stream import SIDES
 FOLDS = 3
 DEFAULTS = Hyperparameters()
 _EPOCHS = 8  # half as many for a fold
-_GAIN = 6.0  # the odds by which a phase is favoured over background; more gives fewer misses and more false events
+_GAIN = 12.0  # the odds by which a phase is favoured over background; more gives fewer misses and more false events
 _TEMPER = 0.18  # neighbouring steps say much the same, so each counts for only this much
 _USUAL_PHASE = 12  # steps of a phase whose gain is just that
 
@@ -84,8 +84,8 @@ def _taught(
 
     encoder_alone = extractor_of(Model(described, encoder_of(Model(described, arrays))))
     examples = list(examples_in(windows, chains, encoder_alone))
-    exemplars = np.array([each.exemplar for each in examples])
-    negatives = list(negatives_of(starter, encoder_alone, exemplar_arrays(examples, names, exemplars)["exemplars"]))
+    negatives = negatives_of(starter)
+    impostors = embedded(negatives, encoder_alone)
     if "floors" not in arrays:
         arrays |= learn_templates(rng, windows, chains, upper_only, chosen.templates)
     arrays |= {"table": _table(chains, names, options), "durations": durations}
@@ -99,7 +99,7 @@ def _taught(
         on_progress("Fitting and cross-validating", held_out, folds.count + 1)
         rows, epochs = np.flatnonzero(samples.folds != held_out), _EPOCHS * (1 if held_out == folds.count else 0.5)
         linear = softmax.fit(rng, space, samples.classes, rows, 1 + durations.size, epochs)
-        own = exemplar_arrays([each for each in examples if each.fold != held_out], names, exemplars)
+        own = exemplar_arrays([each for each in examples if each.fold != held_out], names, impostors)
         if not chosen.rejection:
             own["bounds"][:] = UNBOUNDED
         return Model(described, arrays | own | quantised("", *_tempered(*linear, durations), space.mean))

@@ -89,8 +89,8 @@ def restaged(
 
 def spliced(rng: Generator, window: Window, performance: Performance, other: Window, earlier: Performance) -> Window:
     """Straight after another performance, with no rest between them."""
-    cut = int(earlier.point + (earlier.end - earlier.point) * rng.uniform(0.5, 1))
-    first = int(performance.start + (performance.point - performance.start) * rng.uniform(0, 0.25))
+    cut = int(earlier.point + (earlier.end - earlier.point) * rng.uniform(0.15, 1))
+    first = int(performance.start + (performance.point - performance.start) * rng.uniform(0, 0.45))
     lead_in, bones = other.bones[: cut + 1][-_LEAD_IN:].copy(), window.bones[first:]
     lead_in[:, TORSO] += bones[0, TORSO] - lead_in[-1, TORSO]
     bones = lead_in[-1] + _ramp(len(bones), -1, _BLEND) * (bones - lead_in[-1])

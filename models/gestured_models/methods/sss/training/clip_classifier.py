@@ -15,8 +15,7 @@ from gestured_models.methods.sss.features import Extractor, extracted
 from gestured_models.methods.sss.training.augmentation import varied
 from gestured_models.methods.sss.training.chains import Chain
 from gestured_models.methods.sss.training.hyperparameters import Hyperparameters
-from gestured_models.methods.sss.training.negatives import Negative
-from gestured_models.methods.sss.training.windows import BACKGROUND, Classes, Window
+from gestured_models.methods.sss.training.windows import Classes, Window
 from gestured_models.model import Arrays
 
 _COPIES, _MOST_COPIES = 6, 1800  # of a performance, and in all
@@ -25,7 +24,7 @@ _NEGATIVE = slice(60, 130)  # the steps of a scene that are cut out as a clip
 
 
 def _clips(
-    rng: Generator, windows: Sequence[Window], chains: Sequence[Chain], negatives: Sequence[Negative]
+    rng: Generator, windows: Sequence[Window], chains: Sequence[Chain], negatives: Sequence[Floats]
 ) -> Iterator[tuple[Floats, Classes, str | None]]:
     """Bones, 1 at the steps that make up the clip, and its gesture. Each gesture gets as many."""
     by_gesture: dict[str, list[tuple[Floats, Classes, bool]]] = {}
@@ -40,16 +39,15 @@ def _clips(
         for index in rng.permutation(max(len(found), share))[:share]:
             bones, classes, either_side = found[index % len(found)]
             yield mirrored(bones) if either_side and rng.random() < 0.5 else bones, classes, gesture
-    for bones, classes in negatives:
-        if (classes[_NEGATIVE] == BACKGROUND).all():
-            yield bones[: _NEGATIVE.stop], (np.arange(_NEGATIVE.stop) >= _NEGATIVE.start).astype(np.int64), None
+    for bones in negatives:
+        yield bones[: _NEGATIVE.stop], (np.arange(_NEGATIVE.stop) >= _NEGATIVE.start).astype(np.int64), None
 
 
 def learn_clip_map(
     rng: Generator,
     windows: Sequence[Window],
     chains: Sequence[Chain],
-    negatives: Sequence[Negative],
+    negatives: Sequence[Floats],
     extractor: Extractor,
     weights: Floats,
     chosen: Hyperparameters,

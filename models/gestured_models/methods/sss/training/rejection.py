@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import NITE, Floats
@@ -21,8 +22,11 @@ from gestured_models.recognizer import DEFAULT_SENSITIVITY, Recognizer
 
 _MOST = 32  # examples kept of a gesture
 _COMPARED = 600  # performances of a gesture from which they are chosen
-_STRICTEST = 0.87  # the bound of a gesture whose examples agree
-_OUTLYING, _SLACK = 0.05, 0.0  # the share of examples that may be unlike the rest, and the bound's distance below them
+# A gesture that is like much other movement needs a closer match. Its bound is a line in its mean similarity to the
+# nearest few scenes of the synthetic negatives.
+_INTERCEPT, _SLOPE, _NEAREST, _STRICTEST = 0.37, 0.6, 5, 0.92
+_OUTLYING = 0.05  # the share of a gesture's own examples that may fall below its bound
+_WITHIN = 15  # of the encoder's steps in which a scene has to pass through an exemplar's moments
 # Many gestures begin alike. Where no action point is given, an exemplar ends this share of the way from the point
 # to the end, and at most so many steps after the point.
 _LATER, _LATEST = 0.4, 12
@@ -51,8 +55,13 @@ def examples_in(windows: Sequence[Window], chains: Sequence[Chain], extractor: E
                     yield Example(chains[chain].gesture, window.fold, index, _exemplar(embeddings, own.start, last))
 
 
-def _chosen(examples: Sequence[Example]) -> tuple[Floats, float]:
-    """Those of a gesture's examples that stand best for all, and the bound that nearly all would then meet."""
+def embedded(scenes: Sequence[Floats], extractor: Extractor) -> Floats:
+    """(scenes, steps, dimensions) from bones of one length."""
+    return np.array([extracted(extractor, poses_of(bones)).embeddings[::STRIDE] for bones in scenes])
+
+
+def _chosen(examples: Sequence[Example], negatives: Floats) -> tuple[Floats, float]:
+    """Those of a gesture's examples that stand best for all, and its bound."""
     examples = examples[:: 1 + len(examples) // _COMPARED]
     exemplars, performances = np.array([each.exemplar for each in examples]), [each.performance for each in examples]
     flat = exemplars.reshape(len(examples), -1)
@@ -61,14 +70,17 @@ def _chosen(examples: Sequence[Example]) -> tuple[Floats, float]:
         kept.append(int(np.maximum(similarity, covered).sum(axis=1).argmax()))
         covered = np.maximum(covered, similarity[kept[-1]])
     to_another = np.where(np.equal.outer(performances, performances), -np.inf, similarity)[kept].max(axis=0)
-    least = np.quantile(to_another, _OUTLYING) if np.isfinite(to_another).all() else np.inf
-    return exemplars[kept], min(_STRICTEST, float(least) - _SLACK)
+    spread = np.quantile(to_another, _OUTLYING) if np.isfinite(to_another).all() else np.inf
+    cosines = np.tensordot(exemplars[kept], negatives, (2, 2))
+    to_scenes = maximum_filter1d(cosines, _WITHIN).mean(axis=1).max(axis=(0, 2))
+    return exemplars[kept], float(min(_INTERCEPT + _SLOPE * np.sort(to_scenes)[-_NEAREST:].mean(), _STRICTEST, spread))
 
 
-def exemplar_arrays(examples: Sequence[Example], names: Sequence[str], like: Floats) -> Arrays:
-    """`like` is an array of exemplars, for its shape."""
+def exemplar_arrays(examples: Sequence[Example], names: Sequence[str], negatives: Floats) -> Arrays:
+    """`negatives` are embedded."""
     own = ([each for each in examples if each.gesture == name] for name in names)
-    chosen = [_chosen(each) if each else (like[:0], UNBOUNDED) for each in own]
+    nothing = np.zeros((0, len(MOMENTS), negatives.shape[2]), np.float32)
+    chosen = [_chosen(each, negatives) if each else (nothing, UNBOUNDED) for each in own]
     table = [(gesture, 0) for gesture, (exemplars, _) in enumerate(chosen) for _ in exemplars]
     return {
         "exemplars": np.concatenate([exemplars for exemplars, _ in chosen]),

@@ -17,7 +17,6 @@ from gestured_models.methods.sss.features import Extractor, Features, extracted
 from gestured_models.methods.sss.training.augmentation import restaged, spliced, varied
 from gestured_models.methods.sss.training.chains import Chain
 from gestured_models.methods.sss.training.hyperparameters import Hyperparameters
-from gestured_models.methods.sss.training.negatives import Negative
 from gestured_models.methods.sss.training.windows import BACKGROUND, Classes, Window
 
 EVERY_FOLD = -1
@@ -40,12 +39,12 @@ class _Copy(NamedTuple):
 
 
 def _negative_copies(
-    rng: Generator, negatives: Sequence[Negative], wanted: float, chosen: Hyperparameters
+    rng: Generator, negatives: Sequence[Floats], wanted: float, chosen: Hyperparameters
 ) -> Iterator[_Copy]:
-    share = wanted / sum(len(each.bones) for each in negatives)
+    share = wanted / sum(map(len, negatives))
     for negative in negatives:
-        bones, classes = varied(rng, *negative, chosen)
-        yield _Copy(bones, classes, np.flatnonzero((rng.random(len(bones)) < share) & (classes >= 0)), EVERY_FOLD)
+        bones, classes = varied(rng, negative, np.full(len(negative), BACKGROUND), chosen)
+        yield _Copy(bones, classes, np.flatnonzero(rng.random(len(bones)) < share), EVERY_FOLD)
 
 
 def _copies(
@@ -89,7 +88,7 @@ def draw_samples(
     rng: Generator,
     windows: Sequence[Window],
     chains: Sequence[Chain],
-    negatives: Sequence[Negative],
+    negatives: Sequence[Floats],
     extractor: Extractor,
     chosen: Hyperparameters,
     on_progress: OnProgress,
@@ -97,7 +96,7 @@ def draw_samples(
     wanted = int(_SAMPLES * min(1, 0.2 + sum(window.performance is not None for window in windows) / 1000))
     copies = in_turn(
         _negative_copies(rng, negatives, wanted * chosen.negatives, chosen),
-        _copies(rng, windows, chains, [each.bones for each in negatives], wanted * (1 - chosen.negatives), chosen),
+        _copies(rng, windows, chains, negatives, wanted * (1 - chosen.negatives), chosen),
     )
     features, classes, folds, drawn, columns = [], [], [], 0, extractor.columns
     for copy in copies:
