@@ -24,8 +24,8 @@ _MOST = 32  # examples kept of a gesture
 _COMPARED = 600  # performances of a gesture from which they are chosen
 # A gesture that is like much other movement needs a closer match. Its bound is a line in its mean similarity to the
 # nearest few scenes of the synthetic negatives.
-_INTERCEPT, _SLOPE, _NEAREST, _STRICTEST = 0.37, 0.6, 5, 0.92
-_OUTLYING = 0.05  # the share of a gesture's own examples that may fall below its bound
+_INTERCEPT, _SLOPE, _NEAREST, _STRICTEST = 0.365, 0.6, 5, 0.9
+_OUTLYING, _ENOUGH = 0.05, 8  # the share of a gesture's examples that may fall below its bound, if it has so many
 _WITHIN = 15  # of the encoder's steps in which a scene has to pass through an exemplar's moments
 # Many gestures begin alike. Where no action point is given, an exemplar ends this share of the way from the point
 # to the end, and at most so many steps after the point.
@@ -70,7 +70,7 @@ def _chosen(examples: Sequence[Example], negatives: Floats) -> tuple[Floats, flo
         kept.append(int(np.maximum(similarity, covered).sum(axis=1).argmax()))
         covered = np.maximum(covered, similarity[kept[-1]])
     to_another = np.where(np.equal.outer(performances, performances), -np.inf, similarity)[kept].max(axis=0)
-    spread = np.quantile(to_another, _OUTLYING) if np.isfinite(to_another).all() else np.inf
+    spread = np.quantile(to_another, _OUTLYING) if len(set(performances)) >= _ENOUGH else np.inf
     cosines = np.tensordot(exemplars[kept], negatives, (2, 2))
     to_scenes = maximum_filter1d(cosines, _WITHIN).mean(axis=1).max(axis=(0, 2))
     return exemplars[kept], float(min(_INTERCEPT + _SLOPE * np.sort(to_scenes)[-_NEAREST:].mean(), _STRICTEST, spread))

@@ -20,6 +20,7 @@ Classes = NDArray[np.int64]
 
 BACKGROUND, UNTAUGHT = 0, -1
 _LONGEST_LEAD = 75  # steps before the point that are cut into phases; what comes earlier is left untaught
+_SHORTEST_LEAD = 22  # a shorter performance takes in what led up to it, or its phases would be too brief to tell
 _PHASED = 0.87  # the share of that which is; a performance's very beginning looks like anything
 _WIDEST, _EARLY = 12, 4  # steps of the phase that holds the point, and by which it begins before the point
 _CONTEXT = 40  # steps before a window, for the templates to match into
@@ -63,7 +64,7 @@ def _edges(performance: Performance, chain: Chain) -> NDArray[np.float64]:
     lead = performance.point - performance.start
     if performance.pointed:  # people who mark points are less careful about starts
         lead = math.sqrt(lead * chain.lead)
-    lead = min(lead, _LONGEST_LEAD)
+    lead = min(max(lead, _SHORTEST_LEAD), _LONGEST_LEAD)
     width = min(lead / BEFORE, _WIDEST)
     due = performance.point - min(width / 2, _EARLY)  # so that the decoder has seen enough by the point
     first = performance.point - lead * _PHASED
