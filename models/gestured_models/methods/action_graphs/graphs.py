@@ -202,12 +202,13 @@ def gesture_costs(graphs: Graphs, state: Hypotheses, which: int, ended: bool, ou
     length, spreads = state.lengths[which], state.spreads
     most, relevance = 1e-12, 0
     for part in range(PARTS):
-        total, joints = 0.0, 0
-        for value in range(state.firsts.shape[1]):
-            if graphs.parts[value // 3] == part:
-                total += state.sums[which, 1, value] / length - (state.sums[which, 0, value] / length) ** 2
-                joints += 1
-        spreads[part] = total / max(joints, 1)
+        total, values = 0.0, 0
+        for joint in range(len(graphs.parts)):
+            if graphs.parts[joint] == part:
+                for value in range(3 * joint, 3 * joint + 3):
+                    total += state.sums[which, 1, value] / length - (state.sums[which, 0, value] / length) ** 2
+                values += 3
+        spreads[part] = total / max(values, 1)
         most = max(most, spreads[part])
     for part in range(PARTS):  # equation 1
         relevance |= int(spreads[part] > graphs.settings[0] * most) << part

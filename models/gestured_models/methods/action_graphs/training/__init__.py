@@ -43,10 +43,7 @@ def train(recordings: Sequence[Recording], options: TrainOptions, on_progress: O
         for each in (halves, trimmed):
             each[0] += stored[::2]
             each[1] += stored[1::2]
-        chosen, base = (
-            Hyperparameters(chosen.layout, chosen.parts, chosen.lags, chosen.gestures, seed=chosen.seed),
-            None,
-        )
+        chosen, base = replace(chosen, threshold=Hyperparameters.threshold, weight=Hyperparameters.weight), None
     new = halves[0] + halves[1]
     samples = [*(samples_in(base) if base else ()), *new]
     chosen = replace(chosen, lags=chosen.lags or time_scales(new))

@@ -37,7 +37,7 @@ def part_variances(poses: Floats, parts: Indices) -> Numbers:
 def relevance(variances: Numbers, threshold: float) -> Indices:
     """Equation 1 for (samples, PARTS) variances, with bit n for part n."""
     codes = ((variances > threshold) << np.arange(PARTS)).sum(axis=1)
-    return np.where(codes, codes, _EVERY_PART)
+    return np.asarray(np.where(codes, codes, _EVERY_PART))
 
 
 def sort_into_clusters(codes: Indices, gestures: Indices) -> dict[int, Indices]:
@@ -71,7 +71,7 @@ def metric_root(joints: int, frames: int) -> Numbers:
     return np.kron(axes * np.sqrt(np.where(sizes > _NEGLIGIBLE, sizes, 0)), np.eye(3))
 
 
-def style_whitening(sequences: Sequence[Floats], gestures: Indices) -> Numbers:
+def style_whitening(sequences: Sequence[Numbers], gestures: Indices) -> Numbers:
     """A (DIMENSIONS, DIMENSIONS) map that shrinks the directions in which performances of one gesture differ."""
     scatter = _NEGLIGIBLE * np.eye(DIMENSIONS)
     for gesture in np.flatnonzero(np.bincount(gestures) > 1):

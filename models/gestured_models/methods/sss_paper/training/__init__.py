@@ -105,7 +105,7 @@ def clip_arrays(
 def _arrays(templates: Sequence[Template], linear: Linear, prefix: str = "") -> Arrays:
     """As a model stores them, without the templates that were pruned."""
     norms = np.linalg.norm(linear.weights, axis=1)
-    kept = np.flatnonzero((norms > 0) | (np.arange(len(norms)) == norms.argmax()))
+    kept = np.flatnonzero((norms > 0) | (np.arange(len(norms)) == norms.argmax())).tolist()
     return {
         f"{prefix}channels": np.array([templates[index].channel for index in kept], np.int64),
         f"{prefix}templates": np.array([templates[index].values for index in kept], np.float32),
