@@ -134,7 +134,7 @@ def corrected(job):
         return Counter()
     first = events[0]
     counts = Counter(marked=1)
-    marked = Marked(recording.between(first.start - 8, first.time + 2), first.gesture, first.time)
+    marked = Marked(recording.between(first.start - 30, first.time + 2), first.gesture, first.time)
     try:
         with new_library() as library:
             after = Recognizer(correct(marked, name, library, None).model)
@@ -162,7 +162,7 @@ def corrections():
 def timed(work):
     began = time.process_time()
     work()
-    return time.process_time() - began
+    return f"{time.process_time() - began:.2f}"
 
 
 def times():

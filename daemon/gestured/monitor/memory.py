@@ -14,7 +14,7 @@ from gestured_drivers.errors import InputError
 from gestured_drivers.recording import Recording
 
 _KEPT = 120  # seconds, at 30 frames a second
-_BEFORE, _AFTER = 8.0, 2.0  # seconds around an event that are replayed; the recogniser remembers a few
+_BEFORE, _AFTER = 30.0, 2.0  # seconds around an event that are replayed; the estimate of the vertical settles slowly
 _SLACK = 0.2  # seconds of the movement's beginning that may be missing
 
 

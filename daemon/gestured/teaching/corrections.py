@@ -17,6 +17,7 @@ from gestured_models.model import Model
 
 # All in seconds.
 _LEAD_IN, _TAIL = 3.0, 2.0  # kept before the movement and after its event
+_BESIDE = 10.0  # before the event, in which the others are checked too
 _SAME_EVENT = 0.7  # by which the time of an event may move, between the daemon and a replay or between two models
 _AT_ONCE = 0.3  # within which two events come from one movement
 _FOLLOW_THROUGH = 0.5  # for which a movement goes on after its event
@@ -43,7 +44,11 @@ def correct(marked: Marked, name: str, library: Library, status: StatusEvent | N
     """The movement was really `name`, which may be BACKGROUND."""
     if name == marked.gesture:
         raise InputError(f"that is what was recognised: choose another gesture than {name}")
-    events = recognizer_like(status, library.model()).run(marked.frames)
+
+    def events_of(model: Model) -> list[Detection]:
+        return [each for each in recognizer_like(status, model).run(marked.frames) if each.time > marked.time - _BESIDE]
+
+    events = events_of(library.model())
     if not (wrong := _find(events, marked.gesture, marked.time)):
         raise InputError(f"the model that runs now gives no {marked.gesture} there, so there is nothing to correct")
     # A movement that is saved under one name gives up every other that it fired at the same moment.
@@ -56,7 +61,7 @@ def correct(marked: Marked, name: str, library: Library, status: StatusEvent | N
         draft.add_examples(name, [_take(marked.frames, wrong, at_risk, name)], instead_of=ruled_out)
 
     def check(model: Model) -> None:
-        after[:] = recognizer_like(status, model).run(marked.frames)
+        after[:] = events_of(model)
         _check(after, wrong, others, name, ruled_out)
 
     what = f"ignoring a {wrong.gesture}" if name == BACKGROUND else f"saving a {wrong.gesture} as {name}"
@@ -66,12 +71,17 @@ def correct(marked: Marked, name: str, library: Library, status: StatusEvent | N
         except _Rival as rival:
             ruled_out.update(rival.args)
         else:
-            return Corrected(model, sum(not _find(after, each.gesture, each.time) for each in others))
+            return Corrected(model, len({*others} - {*_earlier(after, events).values()}))
 
 
 def _find(events: Sequence[Detection], gesture: str, time: float) -> Detection | None:
     near = (event for event in events if event.gesture == gesture and abs(event.time - time) <= _SAME_EVENT)
     return min(near, key=lambda event: abs(event.time - time), default=None)
+
+
+def _earlier(events: Sequence[Detection], before: Sequence[Detection]) -> dict[Detection, Detection | None]:
+    """For each event of the new model, the same event under the old one."""
+    return {event: _find(before, event.gesture, event.time) for event in events}
 
 
 def _take(frames: Recording, wrong: Detection, others: Sequence[Detection], name: str) -> Recording:
@@ -92,9 +102,10 @@ def _check(
     events: Sequence[Detection], wrong: Detection, others: Sequence[Detection], name: str, ruled_out: set[str]
 ) -> None:
     """Raises unless these events are what the user asked for. Repeats of the wrong event may go with it."""
-    kept = [_find(events, other.gesture, other.time) for other in others]
-    lost = {other.gesture for other, found in zip(others, kept, strict=True) if not found} - {wrong.gesture}
-    fired = {event.gesture for event in events if event not in kept and wrong.start <= event.time <= wrong.time + _TAIL}
+    earlier = _earlier(events, [wrong, *others])
+    lost = {other.gesture for other in others if other not in earlier.values()} - {wrong.gesture}
+    new = (event for event in events if earlier[event] not in others)
+    fired = {event.gesture for event in new if wrong.start <= event.time <= wrong.time + _TAIL or earlier[event]}
     if name == BACKGROUND and fired - ruled_out:
         raise _Rival(*fired)
     if lost:

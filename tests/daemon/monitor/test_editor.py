@@ -26,7 +26,6 @@ from tests.daemon.monitor.pages import (
     type_into,
     visit,
 )
-from tests.daemon.teaching.scenes import in_turn
 from tests.drivers.vision.footage import require_pose_model
 from tests.support import free_port, json_lines, names, together, until
 
@@ -273,6 +272,19 @@ def test_each_body_has_a_lane_and_its_labels_say_so(page, tmp_path):
     assert found == {("unclear", 2), ("wave", 1), ("kick", 2), ("mine", 2)}
 
 
+def test_errors_are_shown_on_the_timeline_and_reached_by_key(page, tmp_path):
+    performed = perform(MOVES)
+    wave, kick, _ = performed.labels
+    write_recording(file := tmp_path / "take.skel", replace(performed, labels=(wave, replace(kick, gesture="jump"))))
+    with serving(file) as url:
+        Editing(page, file).open(url)
+        page.click("text=Show errors")
+        shows(page, "1 missed, 2 false")
+        paints(page, "timeline", "wave", "missed jump", "false kick", "false clap")
+        press(page, "e", "e", "e", "a")
+        shows(page, "1 missed, 1 false")
+
+
 def test_a_labelled_recording_goes_into_the_library(page, tmp_path):
     performed = perform(["salute"] * 3)
     file = unlabelled(tmp_path / "take.skel", performed)
@@ -296,16 +308,9 @@ def test_from_a_real_recording_of_two_people_through_labels_and_training_to_scor
         if label.end < scene.seconds
     ]
     cut = max([label for label in truth if label.body == body][3].end for body in (1, 2))
-    first, rest = unlabelled(tmp_path / "first.skel", scene.between(0, cut)), in_turn(scene.between(cut, 1e9))
-    later = [replace(each, start=each.start - cut, end=each.end - cut) for each in truth if each.end > cut + 1]
-    write_recording(
-        tmp_path / "rest.skel",
-        replace(
-            rest,
-            times=rest.times - rest.times[0],
-            labels=tuple(replace(each, start=max(each.start, 0)) for each in later),
-        ),
-    )
+    first, rest = unlabelled(tmp_path / "first.skel", scene.between(0, cut)), scene.between(cut, scene.seconds)
+    later = [replace(each, start=max(each.start - cut, 0), end=each.end - cut) for each in truth if each.end > cut + 1]
+    write_recording(tmp_path / "rest.skel", replace(rest, times=rest.times - rest.times[0], labels=tuple(later)))
     with serving(first, tmp_path / "rest.skel") as url:
         (editing := Editing(page, first)).open(url)
         press(page, "-")
@@ -319,8 +324,6 @@ def test_from_a_real_recording_of_two_people_through_labels_and_training_to_scor
         page.click("#train")
         shows(page, "Trained enough, swap")
         missed, false = map(int, re.findall(r"\d+", page.locator("#error-count:not(:empty)").inner_text()))
-        page.mouse.click(*editing.point(editing.seconds / 3, RULER))
-        picture(page, "editor")
     (scores,) = json_lines("evaluate", tmp_path / "rest.skel", "--model", tmp_path / "trained.model")
     totals = [sum(each[field] for each in scores["gestures"].values()) for field in ("missed", "false")]
     assert totals == [missed, false]

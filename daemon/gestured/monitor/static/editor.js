@@ -10,6 +10,7 @@ import { Timeline } from "./timeline.js";
 
 const FRAME = 1 / 30; // seconds
 const VIDEO_DRIFT = 0.25; // seconds by which a video that is playing may differ from the skeletons
+const NO_RECORDINGS = "Make one with gestured record take.skel, then start gestured monitor take.skel.";
 const stage = new Stage(byId("editor-stage"));
 let wanted = ""; // the key of the recording that is open, or opening
 let open = null; // a Recording
@@ -23,10 +24,12 @@ export async function showEditor(key) {
   if (key !== wanted && key && open?.labelling.unsaved && !confirm("Leave without saving the labels?")) key = "";
   key ||= wanted || recordings[0]?.key;
   namesElsewhere = [...new Set(recordings.filter((each) => each.key !== key).flatMap(({ names }) => names))];
-  byId("files").replaceChildren(...recordings.map((each) => new Option(each.library ? `Library: ${each.name}` : each.name, each.key)));
+  byId("files").replaceChildren(
+    ...recordings.map((each) => new Option(each.library ? `Library: ${each.name}` : each.name, each.key)),
+  );
   byId("files").value = key;
   changed();
-  if (!key) return explain(byId("editor-empty"), "No recordings", "Make one with gestured record take.skel, then start gestured monitor take.skel.");
+  if (!key) return explain(byId("editor-empty"), "No recordings", NO_RECORDINGS);
   if (!byId("recordings-view").hidden) history.replaceState(null, "", `#recordings/${key}`);
   if (key !== wanted || !open) await openFile(key);
   else await detect();
@@ -50,7 +53,8 @@ async function openFile(key) {
     return;
   }
   timeline = new Timeline(byId("timeline"), open, () => checkedName(byId("label-name")), changed);
-  timeline.seek(Math.min(...open.summary.lanes.map((lane) => lane[0].start), open.summary.seconds)); // when someone is first seen
+  const firstSeen = Math.min(...open.summary.lanes.map((lane) => lane[0].start), open.summary.seconds);
+  timeline.seek(firstSeen);
   byId("label-body").replaceChildren(...open.lanes.bodies.map((body) => new Option(`Body ${body}`, body)));
   if (open.summary.video) byId("video").src = `api/recordings/${key}/video`;
   if (document.activeElement === document.body) byId("timeline").focus({ preventScroll: true });
@@ -60,7 +64,8 @@ async function openFile(key) {
 
 async function showProgress(key) {
   const share = await ask(`recordings/${key}/progress`).catch(() => null);
-  if (share !== null && wanted === key && !open) explain(byId("editor-empty"), `${Math.round(100 * share)}%`, "Finding the people in this video");
+  if (share !== null && wanted === key && !open)
+    explain(byId("editor-empty"), `${Math.round(100 * share)}%`, "Finding the people in this video");
 }
 
 async function detect() {
@@ -68,7 +73,10 @@ async function detect() {
   if (open) suggest(byId("names"), [...knownNames(), ...(open.model?.gestures ?? [])]);
 }
 
-const knownNames = (except) => [...namesElsewhere, ...(open?.labelling.labels ?? []).filter((label) => label !== except).map(({ gesture }) => gesture)];
+const knownNames = (except) => [
+  ...namesElsewhere,
+  ...(open?.labelling.labels ?? []).filter((label) => label !== except).map(({ gesture }) => gesture),
+];
 const faultIn = (field) => nameFault(tidy(field.value), knownNames(field === byId("rename") && open?.labelling.label));
 
 function checkedName(field) {
@@ -85,14 +93,24 @@ function changed() {
 
 function showControls() {
   const { label, detection, selected, canUndo, canRedo, detections } = open?.labelling ?? {};
-  const enabled = { play: open, add: open, undo: canUndo, redo: canRedo, "accept-all": detections?.length, save: open?.savable, train: open && !open.summary.library, copy: open && !open.summary.library };
+  const enabled = {
+    play: open,
+    add: open,
+    undo: canUndo,
+    redo: canRedo,
+    "accept-all": detections?.length,
+    save: open?.savable,
+    train: open && !open.summary.library,
+    copy: open && !open.summary.library,
+  };
   for (const id in enabled) byId(id).disabled = !enabled[id];
   const shown = { "label-fields": label, "label-body": open?.lanes.company, accept: detection };
   for (const id in shown) byId(id).hidden = !shown[id];
   setText(byId("play"), playing === null ? "Play" : "Pause");
   setText(byId("selection"), label || detection ? describe(selected, open.errors) : "Nothing is selected");
   setText(byId("model-name"), open?.model?.name ?? "");
-  if (label && document.activeElement !== byId("rename")) Object.assign(byId("rename"), { value: label.gesture }).setCustomValidity("");
+  if (label && document.activeElement !== byId("rename"))
+    Object.assign(byId("rename"), { value: label.gesture }).setCustomValidity("");
   if (label) byId("label-body").value = label.body;
   const scored = byId("show-errors").checked && open?.model;
   if (scored) open.score();
@@ -118,12 +136,16 @@ function draw() {
     lines: [`body ${body}`],
   });
   stage.draw(open.summary.layout, bodies ?? [], about);
-  explain(byId("editor-empty"), ...(bodies ? [bodies.length ? "" : "Nobody is tracked here"] : ["No frames", sentence(open.fault)]));
+  explain(
+    byId("editor-empty"),
+    ...(bodies ? [bodies.length ? "" : "Nobody is tracked here"] : ["No frames", sentence(open.fault)]),
+  );
 }
 
 function followWithVideo(video, time) {
   if (video.hidden) return;
-  if (!video.seeking && Math.abs(video.currentTime - time) > (playing === null ? FRAME : VIDEO_DRIFT) && time < video.duration) video.currentTime = time;
+  const adrift = Math.abs(video.currentTime - time) > (playing === null ? FRAME : VIDEO_DRIFT);
+  if (adrift && !video.seeking && time < video.duration) video.currentTime = time;
   if (playing === null) video.pause();
   else if (video.paused && !video.ended) video.play().catch(() => {}); // a pause that comes first rejects it
 }
@@ -131,6 +153,11 @@ function followWithVideo(video, time) {
 function seek(time) {
   playing = null;
   timeline.seek(time);
+}
+
+function beforeDragging() {
+  playing = null;
+  byId("timeline").focus({ preventScroll: true }); // a new name goes to the label that is still selected
 }
 
 function step({ labelling }, event) {
@@ -149,10 +176,16 @@ function jump({ labelling, lanes }, items, direction) {
 const everything = ({ labels, detections }) => [...labels, ...detections];
 
 const buttons = {
-  play: ({ summary }) => (playing = playing === null ? performance.now() / 1000 - (timeline.time % summary.seconds || 0) : null),
+  play: ({ summary }) =>
+    (playing = playing === null ? performance.now() / 1000 - (timeline.time % summary.seconds || 0) : null),
   add({ labelling, lanes }) {
     seek(timeline.time);
-    labelling.add({ gesture: checkedName(byId("label-name")), start: timeline.time, end: timeline.time + 1, body: lanes.bodyAt(lanes.active, timeline.time) });
+    labelling.add({
+      gesture: checkedName(byId("label-name")),
+      start: timeline.time,
+      end: timeline.time + 1,
+      body: lanes.bodyAt(lanes.active, timeline.time),
+    });
   },
   delete: ({ labelling }) => labelling.remove(),
   accept: ({ labelling }) => labelling.detection && labelling.accept(labelling.detection),
@@ -176,8 +209,13 @@ async function learn(recording, path, body) {
 }
 
 const keys = {
-  " ": buttons.play, n: buttons.add, delete: buttons.delete, backspace: buttons.delete, a: buttons.accept,
-  arrowleft: step, arrowright: step,
+  " ": buttons.play,
+  n: buttons.add,
+  delete: buttons.delete,
+  backspace: buttons.delete,
+  a: buttons.accept,
+  arrowleft: step,
+  arrowright: step,
   arrowup: (recording) => jump(recording, everything(recording.labelling), -1),
   arrowdown: (recording) => jump(recording, everything(recording.labelling), 1),
   e: (recording, { shiftKey }) => jump(recording, [...recording.errors], shiftKey ? -1 : 1),
@@ -211,8 +249,11 @@ async function act(action, event) {
 
 addEventListener("keydown", (event) => {
   const name = (event.ctrlKey || event.metaKey ? "ctrl " : "") + event.key?.toLowerCase();
-  const ownKey = event.target.matches("input[list], select") || (event.target.matches("input, button, summary") && /^( |arrow)/.test(name));
-  if (!open || byId("recordings-view").hidden || byId("conflict").open || !Object.hasOwn(keys, name) || (ownKey && name !== "ctrl s")) return;
+  const ownKey =
+    event.target.matches("input[list], select") ||
+    (event.target.matches("input, button, summary") && /^( |arrow)/.test(name));
+  const editing = open && !byId("recordings-view").hidden && !byId("conflict").open;
+  if (!editing || !Object.hasOwn(keys, name) || (ownKey && name !== "ctrl s")) return;
   event.preventDefault();
   byId("timeline").focus(); // a name that is being typed takes effect first
   act(keys[name], event);
@@ -238,8 +279,11 @@ byId("rename").onchange = ({ target }) => act(({ labelling }) => labelling.alter
 byId("label-body").onchange = ({ target }) => act(({ labelling }) => labelling.alter({ body: Number(target.value) }));
 byId("show-errors").onchange = () => act((recording) => recording.forgetErrors());
 byId("files").onchange = ({ target }) => (location.hash = `recordings/${target.value}`);
-byId("timeline").addEventListener("pointerdown", () => ((playing = null), byId("timeline").focus({ preventScroll: true })), { capture: true });
+byId("timeline").addEventListener("pointerdown", beforeDragging, { capture: true });
 byId("timeline").ondblclick = () => act(buttons.accept);
-byId("video").onloadeddata = byId("video").onseeked = ({ target }) => ((target.hidden = !open?.summary.video), changed());
+byId("video").onloadeddata = byId("video").onseeked = ({ target }) => {
+  target.hidden = !open?.summary.video;
+  changed();
+};
 addEventListener("beforeunload", (event) => open?.labelling.unsaved && event.preventDefault());
 new ResizeObserver(changed).observe(byId("editor-stage"));

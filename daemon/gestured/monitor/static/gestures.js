@@ -20,7 +20,10 @@ export async function showGestures(address) {
   entries = library.entries;
   entry = entries.find((each) => addressOf(each) === (address || (entry && addressOf(entry)))) ?? entries[0];
   const focused = document.activeElement.id;
-  Object.assign(byId("library-undo"), { disabled: !library.undo, textContent: library.undo ? `Undo ${library.undo}` : "Nothing to undo" });
+  Object.assign(byId("library-undo"), {
+    disabled: !library.undo,
+    textContent: library.undo ? `Undo ${library.undo}` : "Nothing to undo",
+  });
   showList();
   showEntry();
   byId(focused)?.focus();
@@ -28,12 +31,30 @@ export async function showGestures(address) {
 
 function showList() {
   const link = (each) => {
-    const properties = { id: addressOf(each), href: `#gestures/${encodeURIComponent(addressOf(each))}`, className: each.on === false ? "off" : "" };
-    const note = each.on === false ? "off" : each.origin === "taught" ? "taught" : each.takes.length ? `+${each.takes.length}` : "";
-    return element("a", { ...properties, ariaCurrent: each === entry ? "true" : null }, element("span", {}, each.name), element("small", {}, note));
+    const properties = {
+      id: addressOf(each),
+      href: `#gestures/${encodeURIComponent(addressOf(each))}`,
+      className: each.on === false ? "off" : "",
+    };
+    const note =
+      each.on === false
+        ? "off"
+        : each.origin === "taught"
+          ? "taught"
+          : each.takes.length
+            ? `+${each.takes.length}`
+            : "";
+    return element(
+      "a",
+      { ...properties, ariaCurrent: each === entry ? "true" : null },
+      element("span", {}, each.name),
+      element("small", {}, note),
+    );
   };
   const groups = Object.entries(Object.groupBy(entries, ({ kind }) => kind));
-  byId("catalogue").replaceChildren(...groups.flatMap(([kind, own]) => [element("h2", {}, HEADINGS[kind]), ...own.map(link)]));
+  byId("catalogue").replaceChildren(
+    ...groups.flatMap(([kind, own]) => [element("h2", {}, HEADINGS[kind]), ...own.map(link)]),
+  );
 }
 
 function showEntry() {
@@ -44,7 +65,10 @@ function showEntry() {
   byId("entry-on").checked = on;
   if (!sliding) byId("entry-sensitivity-text").textContent = byId("entry-sensitivity").value = sensitivity;
   byId("entry-teach").hidden = kind === "other";
-  Object.assign(byId("entry-remove"), { hidden: !takes.some((take) => take.example), textContent: origin === "taught" ? "Remove" : "Remove my examples" });
+  Object.assign(byId("entry-remove"), {
+    hidden: !takes.some((take) => take.example),
+    textContent: origin === "taught" ? "Remove" : "Remove my examples",
+  });
   byId("takes").replaceChildren(...takes.map(rowOf));
   play(["starter", "built in"].includes(origin) ? null : (takes.find((take) => take.example) ?? takes[0]));
 }
@@ -57,7 +81,11 @@ function rowOf(take, index) {
     element("div", {}, element("b", {}, take.text), element("small", {}, new Date(1000 * take.saved).toLocaleString())),
     ...(take.key ? [element("a", { href: `#recordings/${take.key}` }, "Edit")] : []),
     element("button", { id: `play-${index}`, onclick: () => play(take) }, "Play"),
-    element("button", { id: `delete-${index}`, onclick: () => change({ type: "delete", name, path: take.path }) }, "Delete"),
+    element(
+      "button",
+      { id: `delete-${index}`, onclick: () => change({ type: "delete", name, path: take.path }) },
+      "Delete",
+    ),
   );
 }
 
@@ -65,7 +93,9 @@ function rowOf(take, index) {
 function play(take) {
   entry.takes.forEach((each, index) => (byId("takes").children[index].ariaCurrent = each === take ? "true" : null));
   explain(byId("entry-empty"));
-  const path = take ? `library/take?path=${encodeURIComponent(take.path)}` : `animations/${entry.kind}/${encodeURIComponent(entry.name)}`;
+  const path = take
+    ? `library/take?path=${encodeURIComponent(take.path)}`
+    : `animations/${entry.kind}/${encodeURIComponent(entry.name)}`;
   animation.play(ask(path)).catch((error) => explain(byId("entry-empty"), "It does not play", sentence(error.message)));
 }
 

@@ -69,7 +69,8 @@ function beep({ stage, big }) {
   tone.stop(audio.currentTime + 0.6);
 }
 
-byId("job-close").onclick = () => (state.busy && !state.saved ? ask("job", "DELETE").catch(complain) : (byId("job").hidden = true));
+byId("job-close").onclick = () =>
+  state.busy && !state.saved ? ask("job", "DELETE").catch(complain) : (byId("job").hidden = true);
 byId("job-undo").onclick = () => runJob("library/undo");
 addEventListener("keydown", ({ key }) => {
   if (key === "Escape" && lessonPrompt() && !document.querySelector("dialog[open]")) byId("job-close").click();

@@ -7,7 +7,11 @@ const LATE = 1 / 3; // seconds after a label's end in which an event still belon
 const SAME = 0.02; // seconds; less than a frame
 
 const sameBody = (one, other) => one.body === other.body || one.body === null || other.body === null;
-const keyOf = ({ gesture, start, end, point, body }) => JSON.stringify([gesture, body, ...[start, end, point].map((time) => time?.toFixed(3))]);
+const keyOf = ({ gesture, start, end, point, body }) =>
+  JSON.stringify([gesture, body, ...[start, end, point].map((time) => time?.toFixed(3))]);
+const near = (one, other) => Math.abs(one - other) < SAME;
+const duplicates = (one, other) =>
+  sameBody(one, other) && near(one.start, other.start) && (one.gesture === other.gesture || near(one.end, other.end));
 const rounded = (seconds) => Number(seconds.toFixed(3));
 const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 
@@ -24,13 +28,25 @@ export class Labelling {
     Object.assign(this, { seconds, company });
   }
 
-  get unsaved() { return this.labels !== this.#saved; }
-  get canUndo() { return this.#past.length > 0; }
-  get canRedo() { return this.#future.length > 0; }
-  get label() { return this.labels.includes(this.selected) ? this.selected : null; }
-  get detection() { return this.detections.includes(this.selected) ? this.selected : null; }
+  get unsaved() {
+    return this.labels !== this.#saved;
+  }
+  get canUndo() {
+    return this.#past.length > 0;
+  }
+  get canRedo() {
+    return this.#future.length > 0;
+  }
+  get label() {
+    return this.labels.includes(this.selected) ? this.selected : null;
+  }
+  get detection() {
+    return this.detections.includes(this.selected) ? this.selected : null;
+  }
 
-  markSaved(labels) { this.#saved = labels; }
+  markSaved(labels) {
+    this.#saved = labels;
+  }
 
   #change(labels, selected, continued = false) {
     if (!continued) this.#past.push([this.labels, this.selected]);
@@ -47,7 +63,7 @@ export class Labelling {
 
   add(fields) {
     const label = this.#fitted(fields);
-    const under = this.labels.find((each) => sameBody(each, label) && Math.abs(each.start - label.start) < SAME && (each.gesture === label.gesture || Math.abs(each.end - label.end) < SAME));
+    const under = this.labels.find((each) => duplicates(each, label));
     if (under) throw new Error(`There is a label ${under.gesture} here already`);
     this.#change([...this.labels, label], label);
   }
@@ -55,16 +71,25 @@ export class Labelling {
   /** Of the selected label. `continued` makes it part of the last change, as the steps of one drag are. */
   alter(fields, continued = false) {
     if (!this.label) throw new Error("Select a label first");
-    const altered = ["start", "end", "point"].some((time) => time in fields) ? this.#fitted({ ...this.label, ...fields }) : { ...this.label, ...fields };
-    this.#change(this.labels.map((label) => (label === this.selected ? altered : label)), altered, continued);
+    const altered = ["start", "end", "point"].some((time) => time in fields)
+      ? this.#fitted({ ...this.label, ...fields })
+      : { ...this.label, ...fields };
+    this.#change(
+      this.labels.map((label) => (label === this.selected ? altered : label)),
+      altered,
+      continued,
+    );
   }
 
   /** Puts the selected label's start, end or point at a time. A point that is there already is taken away. */
   mark(field, time) {
     const { start, end, point } = this.label ?? {};
-    if (field === "start" && time > end - SHORTEST) throw new Error("A label cannot start after its end: move the end first, with O");
-    if (field === "end" && time < start + SHORTEST) throw new Error("A label cannot end before its start: move the start first, with I");
-    if (field === "point" && (time < start - SAME || time > end + SAME)) throw new Error("An action point has to be inside its label");
+    if (field === "start" && time > end - SHORTEST)
+      throw new Error("A label cannot start after its end: move the end first, with O");
+    if (field === "end" && time < start + SHORTEST)
+      throw new Error("A label cannot end before its start: move the start first, with I");
+    if (field === "point" && (time < start - SAME || time > end + SAME))
+      throw new Error("An action point has to be inside its label");
     this.alter({ [field]: field === "point" && rounded(time) === point ? null : time });
   }
 
@@ -74,14 +99,23 @@ export class Labelling {
   }
 
   remove() {
-    if (this.label) this.#change(this.labels.filter((label) => label !== this.selected), null);
+    if (this.label)
+      this.#change(
+        this.labels.filter((label) => label !== this.selected),
+        null,
+      );
   }
 
-  #labelOf = ({ gesture, start, time, body }) => this.#fitted({ gesture, start, end: time + AFTER_EVENT, body: this.company ? body : null });
-  #over = (detection) => this.labels.filter((label) => sameBody(label, detection) && label.start <= detection.time && detection.time <= label.end + LATE);
+  #labelOf = ({ gesture, start, time, body }) =>
+    this.#fitted({ gesture, start, end: time + AFTER_EVENT, body: this.company ? body : null });
+  #over = (detection) =>
+    this.labels.filter(
+      (label) => sameBody(label, detection) && label.start <= detection.time && detection.time <= label.end + LATE,
+    );
 
   accept(detection) {
-    if (this.#over(detection).some(({ gesture }) => gesture === detection.gesture)) throw new Error(`There is a label ${detection.gesture} here already`);
+    if (this.#over(detection).some(({ gesture }) => gesture === detection.gesture))
+      throw new Error(`There is a label ${detection.gesture} here already`);
     this.add(this.#labelOf(detection));
   }
 
@@ -96,12 +130,19 @@ export class Labelling {
   merge(theirs) {
     const [saved, mine, other] = [this.#saved, this.labels, theirs].map((labels) => new Set(labels.map(keyOf)));
     const kept = theirs.filter((label) => mine.has(keyOf(label)) || !saved.has(keyOf(label)));
-    this.#change([...kept, ...this.labels.filter((label) => !saved.has(keyOf(label)) && !other.has(keyOf(label)))], null);
+    this.#change(
+      [...kept, ...this.labels.filter((label) => !saved.has(keyOf(label)) && !other.has(keyOf(label)))],
+      null,
+    );
     this.#saved = theirs;
   }
 
-  undo() { this.#travel(this.#past, this.#future); }
-  redo() { this.#travel(this.#future, this.#past); }
+  undo() {
+    this.#travel(this.#past, this.#future);
+  }
+  redo() {
+    this.#travel(this.#future, this.#past);
+  }
 
   #travel(from, to) {
     if (!from.length) return;

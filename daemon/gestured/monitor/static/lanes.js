@@ -17,13 +17,23 @@ export class Lanes {
   }
 
   /** The lane in which the keyboard adds a label. */
-  get active() { return [...byId("lanes").querySelectorAll("input")].findIndex((radio) => radio.checked); }
-  set active(lane) { byId("lanes").querySelectorAll("input")[lane].checked = true; }
+  get active() {
+    return [...byId("lanes").querySelectorAll("input")].findIndex((radio) => radio.checked);
+  }
+  set active(lane) {
+    byId("lanes").querySelectorAll("input")[lane].checked = true;
+  }
 
   showHeadings(height) {
     const heading = (lane, index) => {
       const title = lane.length > 1 ? `${lane.length} bodies` : lane.length ? `Body ${lane[0].body}` : "Whose?";
-      const made = element("label", {}, element("input", { type: "radio", name: "lane", checked: !index }), title, element("small", {}, "detected"));
+      const made = element(
+        "label",
+        {},
+        element("input", { type: "radio", name: "lane", checked: !index }),
+        title,
+        element("small", {}, "detected"),
+      );
       Object.assign(made.style, { height, color: lane.length ? colourOf(lane[0].body) : "" });
       return made;
     };
@@ -41,8 +51,14 @@ export class Lanes {
   /** For each lane, its items in the order of time. Those that overlap get a `level` each, so that none is hidden. */
   arranged(items) {
     if (!this.#arranged.has(items)) {
-      const groups = Object.groupBy(items.toSorted((a, b) => a.start - b.start), this.laneOf);
-      this.#arranged.set(items, this.all.map((_, lane) => stacked(groups[lane] ?? [])));
+      const groups = Object.groupBy(
+        items.toSorted((a, b) => a.start - b.start),
+        this.laneOf,
+      );
+      this.#arranged.set(
+        items,
+        this.all.map((_, lane) => stacked(groups[lane] ?? [])),
+      );
     }
     return this.#arranged.get(items);
   }

@@ -12,7 +12,18 @@ const AFTERGLOW = 1500; // ms for which a gesture stays lit
 const FRESH = 700; // ms for which a frame is shown
 
 const stage = new Stage(byId("live-stage"));
-const now = { connected: true, heard: -Infinity, status: null, skeleton: null, seen: -Infinity, delay: null, scores: [], measures: [], held: [], lit: [] };
+const now = {
+  connected: true,
+  heard: -Infinity,
+  status: null,
+  skeleton: null,
+  seen: -Infinity,
+  delay: null,
+  scores: [],
+  measures: [],
+  held: [],
+  lit: [],
+};
 let stale = true;
 
 const handlers = {
@@ -60,7 +71,8 @@ function connect() {
   };
 }
 
-const daemonIsUp = () => now.connected && now.status && now.status.state !== "stopped" && performance.now() - now.heard < SILENCE;
+const daemonIsUp = () =>
+  now.connected && now.status && now.status.state !== "stopped" && performance.now() - now.heard < SILENCE;
 
 function showVitals() {
   const status = daemonIsUp() ? now.status : null;
@@ -74,13 +86,17 @@ function showVitals() {
 
 function whyEmpty(bodies) {
   if (!now.connected) return ["The monitor has stopped", "Start it again with gestured monitor."];
-  if (!daemonIsUp()) return ["No daemon", `Nothing answers at ${setup.endpoint}. Start one with gestured run, or gestured demo.`];
-  if (now.status.state === "waiting") return ["No sensor", `${sentence(now.status.detail)}. For more, run gestured doctor.`];
+  if (!daemonIsUp())
+    return ["No daemon", `Nothing answers at ${setup.endpoint}. Start one with gestured run, or gestured demo.`];
+  if (now.status.state === "waiting")
+    return ["No sensor", `${sentence(now.status.detail)}. For more, run gestured doctor.`];
   return bodies.length ? [] : ["Nobody in view", "Stand about two metres from the sensor, facing it."];
 }
 
 function about({ body, player }) {
-  const namesIn = (events, field) => [...new Set(events.filter((each) => each.body === body).map((each) => each[field]))];
+  const namesIn = (events, field) => [
+    ...new Set(events.filter((each) => each.body === body).map((each) => each[field])),
+  ];
   const watched = lessonPrompt()?.body ?? null;
   return {
     captions: [...namesIn(now.held, "pose"), ...namesIn(now.lit, "gesture").slice(-2)],
@@ -113,7 +129,8 @@ byId("teach").onsubmit = (submission) => {
   submission.preventDefault();
   teach(byId("teach-name").value, byId("teach-pose").checked, byId("teach-either").checked);
 };
-byId("teach-pose").onchange = ({ target }) => Object.assign(byId("teach-either"), { disabled: target.checked, checked: false });
+byId("teach-pose").onchange = ({ target }) =>
+  Object.assign(byId("teach-either"), { disabled: target.checked, checked: false });
 
 setInterval(() => {
   stale = true;

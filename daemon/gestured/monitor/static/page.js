@@ -1,7 +1,14 @@
 // What every view needs. Names from users only ever go into textContent, never into markup.
 
 export const STOPPED = "The monitor has stopped: start it again with gestured monitor";
-export const INK = { ground: "#0d1219", line: "#2a3545", text: "#eef3f9", dim: "#97a6ba", good: "#4fd6b0", bad: "#ff7d84" };
+export const INK = {
+  ground: "#0d1219",
+  line: "#2a3545",
+  text: "#eef3f9",
+  dim: "#97a6ba",
+  good: "#4fd6b0",
+  bad: "#ff7d84",
+};
 const BODY_COLOURS = ["#4fd6b0", "#6aa9ff", "#ffc14d", "#ff8fb3", "#b79cff", "#8fe36b"];
 
 export const byId = (id) => document.getElementById(id);

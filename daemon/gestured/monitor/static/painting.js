@@ -22,9 +22,14 @@ const errorOf = (item, errors) => (errors.has(item) ? ("end" in item ? "missed" 
 
 /** A label or a detection, in words. */
 export function describe(item, errors) {
-  const facts = "end" in item
-    ? [`Label ${item.gesture}`, `${clock(item.start)} to ${clock(item.end)}`, item.point !== null && `point ${clock(item.point)}`]
-    : [`Detected ${item.gesture} at ${clock(item.time)}`, `${Math.round(100 * item.confidence)}%`];
+  const facts =
+    "end" in item
+      ? [
+          `Label ${item.gesture}`,
+          `${clock(item.start)} to ${clock(item.end)}`,
+          item.point !== null && `point ${clock(item.point)}`,
+        ]
+      : [`Detected ${item.gesture} at ${clock(item.time)}`, `${Math.round(100 * item.confidence)}%`];
   return [...facts, item.body !== null && `body ${item.body}`, errorOf(item, errors)].filter(Boolean).join(", ");
 }
 
@@ -38,17 +43,28 @@ export function paint(timeline) {
   paintRuler(view, ROWS.overview * unit, ROWS.ruler * unit);
   lanes.all.forEach((presences, lane) => {
     const top = (ROWS.overview + ROWS.ruler + lane * ROWS.lane) * unit;
-    for (const { body, start, end } of presences) box(pen, `${colourOf(body)}1c`, view.x(start), top, view.x(end) - view.x(start), ROWS.lane * unit);
+    for (const { body, start, end } of presences)
+      box(pen, `${colourOf(body)}1c`, view.x(start), top, view.x(end) - view.x(start), ROWS.lane * unit);
     box(pen, INK.line, 0, top, width, 1);
     pen.fillStyle = INK.dim;
-    if (!labelling.labels.length) pen.fillText("Name a gesture above, then drag here to label it", 8, top + (ROWS.labels * unit) / 2);
+    if (!labelling.labels.length)
+      pen.fillText("Name a gesture above, then drag here to label it", 8, top + (ROWS.labels * unit) / 2);
     paintRow(view, lanes.arranged(labelling.labels)[lane], top + 3, ROWS.labels * unit - 4);
-    paintRow(view, lanes.arranged(labelling.detections)[lane], top + ROWS.labels * unit + 1, ROWS.detections * unit - 4);
+    paintRow(
+      view,
+      lanes.arranged(labelling.detections)[lane],
+      top + ROWS.labels * unit + 1,
+      ROWS.detections * unit - 4,
+    );
   });
   const flag = Math.min(view.x(time), width - 4.6 * unit);
   box(pen, INK.text, view.x(time) - 1, ROWS.overview * unit, 2, height);
   box(pen, INK.text, flag, ROWS.overview * unit, 4.6 * unit, 1.25 * unit);
-  Object.assign(pen, { fillStyle: INK.ground }).fillText(clock(time), flag + 0.35 * unit, (ROWS.overview + 0.68) * unit);
+  Object.assign(pen, { fillStyle: INK.ground }).fillText(
+    clock(time),
+    flag + 0.35 * unit,
+    (ROWS.overview + 0.68) * unit,
+  );
 }
 
 function box(pen, colour, ...area) {
@@ -61,7 +77,8 @@ function paintOverview({ pen, width, timeline, labelling, errors }, height) {
   box(pen, "#101620", 0, 0, width, height);
   box(pen, "#35465e", timeline.left * scale, 0, Math.max(timeline.span * scale, 4), height);
   pen.fillStyle = INK.good;
-  for (const { start, end } of labelling.labels) pen.fillRect(start * scale, height / 3, Math.max((end - start) * scale - 1, 0.5), height / 3);
+  for (const { start, end } of labelling.labels)
+    pen.fillRect(start * scale, height / 3, Math.max((end - start) * scale - 1, 0.5), height / 3);
   pen.fillStyle = INK.bad;
   for (const item of errors) pen.fillRect(endOf(item) * scale - 1, 0, 2, height);
 }
@@ -69,7 +86,9 @@ function paintOverview({ pen, width, timeline, labelling, errors }, height) {
 function paintRuler({ pen, width, x, timeline: { left, span }, summary: { activity, activity_rate } }, top, height) {
   pen.fillStyle = "#2f4360";
   for (let column = 0; column < width; column += 2) {
-    const [first, last] = [column, column + 2].map((pixel) => Math.floor((left + (pixel / width) * span) * activity_rate));
+    const [first, last] = [column, column + 2].map((pixel) =>
+      Math.floor((left + (pixel / width) * span) * activity_rate),
+    );
     let most = 0;
     for (let at = first; at <= last && at < activity.length; at++) most = Math.max(most, activity[at]);
     const tall = 0.75 * height * Math.min(Math.sqrt(most / 600), 1);
@@ -91,16 +110,25 @@ function paintRow({ pen, width, x, labelling, errors }, placed, top, height) {
     const [tall, wide, isLabel] = [height / ends.length, Math.max(right - left - 1, 2), "end" in item];
     const y = top + level * tall;
     box(pen, `hsl(${hueOf(item.gesture)} ${isLabel ? "62% 70%" : "45% 32%"})`, left, y, wide, tall - 1);
-    if (errors.has(item)) Object.assign(pen, { strokeStyle: INK.bad, lineWidth: 3 }).strokeRect(left, y, wide, tall - 1);
-    if (item === labelling.selected) Object.assign(pen, { strokeStyle: "#fff", lineWidth: 2 }).strokeRect(left - 2, y - 1, wide + 4, tall + 1);
+    if (errors.has(item))
+      Object.assign(pen, { strokeStyle: INK.bad, lineWidth: 3 }).strokeRect(left, y, wide, tall - 1);
+    if (item === labelling.selected)
+      Object.assign(pen, { strokeStyle: "#fff", lineWidth: 2 }).strokeRect(left - 2, y - 1, wide + 4, tall + 1);
     if (isLabel && item.point !== null) box(pen, INK.ground, x(item.point) - 1.5, y + 0.72 * tall, 3, 0.28 * tall);
-    const [inside, beside] = [right - Math.max(left, 0) - 8, Math.min(x(placed[index + 1]?.item.start ?? Infinity), width) - right - 8];
+    const [inside, beside] = [
+      right - Math.max(left, 0) - 8,
+      Math.min(x(placed[index + 1]?.item.start ?? Infinity), width) - right - 8,
+    ];
     if (Math.max(inside, beside) < 20) return;
     const text = [errorOf(item, errors), item.gesture].filter(Boolean).join(" ");
     const needed = pen.measureText(text).width;
     const within = inside >= Math.min(needed, beside);
     const letters = Math.floor((text.length * (within ? inside : beside)) / needed);
     pen.fillStyle = within && isLabel ? INK.ground : INK.text;
-    pen.fillText(letters < text.length ? `${text.slice(0, Math.max(letters - 1, 1))}…` : text, (within ? Math.max(left, 0) : right) + 5, y + tall / 2);
+    pen.fillText(
+      letters < text.length ? `${text.slice(0, Math.max(letters - 1, 1))}…` : text,
+      (within ? Math.max(left, 0) : right) + 5,
+      y + tall / 2,
+    );
   });
 }

@@ -22,13 +22,20 @@ export class Recording {
   /** `changed` is called whenever something has arrived. */
   constructor(key, summary, changed) {
     Object.assign(this, { key, summary, changed });
-    this.lanes = new Lanes(summary.lanes, summary.labels.some(({ body }) => body === null));
+    this.lanes = new Lanes(
+      summary.lanes,
+      summary.labels.some(({ body }) => body === null),
+    );
     this.labelling = new Labelling(summary.labels, summary.seconds, this.lanes.company);
   }
 
   /** A recording without a labels file can be saved with no labels, which marks it as background. */
-  get savable() { return this.labelling.unsaved || !this.summary.labelled; }
-  get isScored() { return this.#scored.length > 0 && !this.#scoring; }
+  get savable() {
+    return this.labelling.unsaved || !this.summary.labelled;
+  }
+  get isScored() {
+    return this.#scored.length > 0 && !this.#scoring;
+  }
 
   #ask = (path, ...request) => ask(`recordings/${this.key}${path}`, ...request);
 
@@ -72,7 +79,9 @@ export class Recording {
     if (this.#scoring || !this.model || (labels === this.#scored[0] && detections === this.#scored[1])) return;
     [this.#scoring, this.#scored] = [true, [labels, detections]];
     const found = await this.#ask("/errors", "POST", { labels }).catch(complain);
-    this.errors = new Set(found && [...found.missed.map((at) => labels[at]), ...found.false.map((at) => detections[at])].filter(Boolean));
+    this.errors = new Set(
+      found && [...found.missed.map((at) => labels[at]), ...found.false.map((at) => detections[at])].filter(Boolean),
+    );
     this.#scoring = false;
     this.changed();
   }
@@ -108,7 +117,8 @@ export class Recording {
 
   async #settle(conflict) {
     const theirs = await this.#ask("");
-    byId("conflict-text").textContent = `${conflict}. Labels in the file: ${theirs.labels.length}. On this page: ${this.labelling.labels.length}.`;
+    byId("conflict-text").textContent =
+      `${conflict}. Labels in the file: ${theirs.labels.length}. On this page: ${this.labelling.labels.length}.`;
     const choice = await answerTo(byId("conflict"));
     if (choice === "merge") this.labelling.merge(theirs.labels);
     if (choice) this.summary.version = theirs.version;

@@ -7,9 +7,16 @@ const meters = new Map(); // by gesture
 export function buildMeters({ gestures, thresholds }) {
   meters.clear();
   for (const name of gestures) {
-    const [score, progress, threshold] = ["score", "progress", "threshold"].map((className) => element("i", { className }));
+    const [score, progress, threshold] = ["score", "progress", "threshold"].map((className) =>
+      element("i", { className }),
+    );
     threshold.style.left = `${100 * thresholds[name]}%`;
-    const row = element("li", {}, element("span", { title: name }, name), element("div", { className: "meter" }, score, progress, threshold));
+    const row = element(
+      "li",
+      {},
+      element("span", { title: name }, name),
+      element("div", { className: "meter" }, score, progress, threshold),
+    );
     meters.set(name, { row, score, progress, underWay: new Map() });
   }
   byId("scores").replaceChildren(...[...meters.values()].map((meter) => meter.row));
@@ -27,7 +34,10 @@ export function drawMeters(bodies, lit) {
     const fired = lit.filter(({ gesture }) => gesture === name).map(({ confidence }) => confidence);
     meter.row.classList.toggle("fired", fired.length > 0);
     stretch(meter.score, [...fired, ...bodies.map(({ scores }) => scores[name] ?? 0)]);
-    stretch(meter.progress, bodies.map(({ body }) => meter.underWay.get(body) ?? 0));
+    stretch(
+      meter.progress,
+      bodies.map(({ body }) => meter.underWay.get(body) ?? 0),
+    );
   }
 }
 

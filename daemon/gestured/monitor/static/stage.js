@@ -22,7 +22,9 @@ export class Stage {
   draw(layoutName, bodies, about) {
     const { pen, width, height } = surface(this.#canvas);
     const layout = setup.layouts[layoutName];
-    const people = bodies.filter((body) => body.confidence.some(Boolean)).map((body) => ({ ...flattened(body), ...about(body) }));
+    const people = bodies
+      .filter((body) => body.confidence.some(Boolean))
+      .map((body) => ({ ...flattened(body), ...about(body) }));
     if (!layout || !people.length) return;
     const view = this.#follow(people, width / height);
     const scale = height / 2 / view.reach;
@@ -68,7 +70,15 @@ function flattened(skeleton) {
   const points = joints.map(([x, y, z]) => [x / depth(z), y / depth(z)]);
   const heights = points.filter((_, index) => confidence[index] > 0).map((point) => point[1]);
   const [bottom, top] = [Math.min(...heights), Math.max(...heights)];
-  return { ...skeleton, points, distance, top, bottom, x: middle(skeleton, 0) / distance, y: Math.min(bottom + 1.05 / distance, top) };
+  return {
+    ...skeleton,
+    points,
+    distance,
+    top,
+    bottom,
+    x: middle(skeleton, 0) / distance,
+    y: Math.min(bottom + 1.05 / distance, top),
+  };
 }
 
 function drawPerson(pen, layout, { body, confidence, hands, faint }, points, metre) {

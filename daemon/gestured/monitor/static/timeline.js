@@ -22,7 +22,8 @@ export class Timeline {
     canvas.onpointermove = (event) => this.#hover(event);
     canvas.onwheel = (event) => {
       event.preventDefault();
-      if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.#scrollTo(this.left + (this.span * (event.deltaX || event.deltaY)) / 1000);
+      if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY))
+        this.#scrollTo(this.left + (this.span * (event.deltaX || event.deltaY)) / 1000);
       else this.zoom(Math.exp(event.deltaY / 400), this.timeAt(event.offsetX));
       changed();
     };
@@ -32,11 +33,15 @@ export class Timeline {
     Object.assign(this.canvas, { onpointerdown: null, onpointermove: null, onwheel: null, title: "", width: 0 });
   }
 
-  draw() { paint(this); }
+  draw() {
+    paint(this);
+  }
 
   x = (time) => ((time - this.left) / this.span) * this.canvas.clientWidth;
   timeAt = (x) => this.left + (x / this.canvas.clientWidth) * this.span;
-  #scrollTo(left) { this.left = Math.max(0, Math.min(left, this.labelling.seconds - this.span)); }
+  #scrollTo(left) {
+    this.left = Math.max(0, Math.min(left, this.labelling.seconds - this.span));
+  }
 
   seek(time) {
     this.time = Math.max(0, Math.min(time, this.labelling.seconds));
@@ -56,13 +61,15 @@ export class Timeline {
     if (y < 0) return { row: y < -ROWS.ruler ? "overview" : "ruler" };
     const lane = Math.min(Math.floor(y / ROWS.lane), this.lanes.all.length - 1);
     const down = y - lane * ROWS.lane;
-    const [row, share] = down < ROWS.labels ? ["labels", down / ROWS.labels] : ["detections", (down - ROWS.labels) / ROWS.detections];
+    const [row, share] =
+      down < ROWS.labels ? ["labels", down / ROWS.labels] : ["detections", (down - ROWS.labels) / ROWS.detections];
     const beyond = ({ item }) => Math.max(this.x(item.start) - x, x - this.x(endOf(item)));
     const near = this.lanes.arranged(this.labelling[row])[lane].filter((each) => beyond(each) <= GRIP);
     const offLevel = ({ level, ends }) => level !== Math.floor(share * ends.length);
     const item = near.sort((a, b) => offLevel(a) - offLevel(b) || beyond(a) - beyond(b))[0]?.item;
     const wide = row === "labels" && item && this.x(item.end) - this.x(item.start) > 3 * GRIP;
-    const edge = wide && ["start", "end", "point"].find((name) => item[name] !== null && Math.abs(this.x(item[name]) - x) <= GRIP);
+    const edge =
+      wide && ["start", "end", "point"].find((name) => item[name] !== null && Math.abs(this.x(item[name]) - x) <= GRIP);
     return { row, lane, item, edge };
   }
 
@@ -78,7 +85,11 @@ export class Timeline {
     let dragging = false;
     const drag = (time) => {
       const drawn = { start: Math.min(from, time), end: Math.max(from, time) };
-      if (item) labelling.alter(edge ? { [edge]: edge === "start" ? Math.min(time, item.end) : time } : labelling.shifted(item, time - from), dragging);
+      if (item)
+        labelling.alter(
+          edge ? { [edge]: edge === "start" ? Math.min(time, item.end) : time } : labelling.shifted(item, time - from),
+          dragging,
+        );
       else if (dragging) labelling.alter(drawn, true);
       else labelling.add({ gesture: this.newName(), ...drawn, body: this.lanes.bodyAt(lane, from) });
       dragging = true;
