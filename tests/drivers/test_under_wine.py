@@ -54,7 +54,7 @@ def test_the_drivers_and_the_daemon_on_windows(tmp_path):
         f"{python}/python.exe",
         "-m",
         "pytest",
-        "--durations=9",
+        "--durations=20",
         "-p",
         "no:cacheprovider",
         *chosen,

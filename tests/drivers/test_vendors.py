@@ -123,8 +123,7 @@ def test_doctor_sees_a_bridge_that_debians_openni2_ignores_and_its_fix_works(mak
 
 
 @on_windows
-def test_a_sensors_child_starts_from_a_virtual_environment_and_stays_in_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(shutil, "copy2", shutil.copyfile)  # Wine 8 lacks the call that copy2 makes
+def test_a_sensors_child_starts_from_a_virtual_environment_and_stays_in_it(tmp_path):
     venv.create(tmp_path, system_site_packages=True)
     module = "from gestured_drivers.sensors.spawning import *"
     child = f"{module}; socket_to_parent().sendall(sys.prefix.encode())"
