@@ -80,6 +80,7 @@ class Rig(Panel):
             )
             if frame := driver.read(0.2):
                 frames.append(frame)
+                deadline = time.monotonic() + timeout
                 self["allowed"] += len(frames) < count
         return frames
 
