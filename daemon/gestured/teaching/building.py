@@ -1,6 +1,5 @@
 """A library's model, as a function of its contents."""
 
-import dataclasses
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from gestured.teaching.journal import write_private
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import read_recording
 from gestured_drivers.files.labels import labels_path
-from gestured_drivers.recording import Label, Recording
+from gestured_drivers.recording import Recording
 from gestured_models.errors import ModelError
 from gestured_models.method import OnProgress, TrainOptions
 from gestured_models.model import MAX_GESTURES, Model
@@ -83,15 +82,13 @@ def _corrected(model: Model, contents: Contents, ignored: Sequence[Take]) -> Mod
     """Each of these takes is a counter-example to the gestures that it was marked for, and to no others."""
     if not ignored:
         return model
-    from gestured_models.methods.sss.training.rejection import with_counter_examples
+    from gestured.teaching.counter_examples import ruling_out
 
-    corrections, recordings = contents.choices().corrections, []
-    for take in ignored:
-        allowed = set(model.gestures) - corrections[take.path]  # an event is false unless a label names its gesture
-        for recording in _read(contents, [take]):
-            labels = tuple(Label(name, 0, recording.seconds) for name in allowed)
-            recordings.append(dataclasses.replace(recording, labels=labels))
-    return with_counter_examples(model, recordings)
+    corrections = contents.choices().corrections
+    marked = [(recording, corrections[take.path]) for take in ignored for recording in _read(contents, [take])]
+    corrected = {gesture for _, gestures in marked for gesture in gestures}
+    examples = (take for take in contents.takes() if take.labels and take.names & corrected)
+    return ruling_out(model, marked, _read(contents, examples))
 
 
 def _poses(contents: Contents) -> dict[str, dict[str, tuple[float, float]]]:

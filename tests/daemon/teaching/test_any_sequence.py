@@ -43,7 +43,7 @@ def quick_training(monkeypatch):
         return with_gestures(model, (each for each in model.description.gestures if each.name not in names))
 
     monkeypatch.setattr("gestured_models.training.train", train)
-    monkeypatch.setattr("gestured_models.methods.sss.training.rejection.with_counter_examples", lambda model, _: model)
+    monkeypatch.setattr("gestured.teaching.counter_examples.ruling_out", lambda model, *_: model)
     monkeypatch.setattr("gestured_models.methods.sss.parameters.without", without)
 
 

@@ -87,7 +87,7 @@ def test_ignoring_an_arm_gesture_leaves_the_kick_that_came_with_it():
 
 
 def test_a_correction_that_does_not_work_is_not_saved(monkeypatch):
-    monkeypatch.setattr("gestured_models.methods.sss.training.rejection.with_counter_examples", lambda model, _: model)
+    monkeypatch.setattr("gestured.teaching.counter_examples.ruling_out", lambda model, *_: model)
     clap = perform(["clap"])
     with pytest.raises(InputError, match="nothing was changed, because it would still fire clap"):
         mark(clap, events_in(clap)[0])
