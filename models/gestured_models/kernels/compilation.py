@@ -8,9 +8,12 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding
 import numba
 import platformdirs
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.experimental import structref
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -48,7 +51,31 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
-def _compile(function: Function, **options: bool) -> Any:
+class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
+    """An inner kernel's code. It only runs linked into a kernel, which optimises it then.
+
+    numba would also optimise it and make machine code for it alone, which takes over a third of the time.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        whole: Any = vars(self)["_final_module"]
+        self._final_module = self._codegen.create_library(self.name)._final_module
+        globals_alone = "\n".join(str(each) for each in whole.global_variables if "NumbaEnv" in each.name)
+        self._final_module.link_in(llvmlite.binding.parse_assembly(globals_alone))
+        super()._finalize_final_module()
+        self._final_module = whole
+
+
+class _InnerCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> object:
+        self.state.library = _Unoptimised(self.state.targetctx.codegen(), "inner")
+        return super().define_pipelines()
+
+
+def _compile(function: Function, **options: object) -> Any:
     return numba.njit(fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
 
 
@@ -66,7 +93,10 @@ def kernel(function: Function) -> Function:
 
 def inner_kernel(function: Function) -> Function:
     """For a kernel's use alone. It cannot allocate, so its arrays need no reference counting."""
-    return cast(Function, _compile(function, _nrt=False, no_cpython_wrapper=True))
+    compiled = _compile(function, _nrt=False, no_cpython_wrapper=True, pipeline_class=_InnerCompiler)
+    resolve = compiled.get_call_template  # which would compile it again for each constant that it is called with
+    compiled.get_call_template = lambda types, keywords: resolve(tuple(map(numba.types.unliteral, types)), keywords)
+    return cast(Function, compiled)
 
 
 def is_cached(function: Callable[..., Any]) -> bool:

@@ -14,7 +14,6 @@ from gestured_models.kernels.compilation import inner_kernel
 from gestured_models.methods.sss.encoder import HISTORY, STRIDE
 
 MOMENTS = (0.78, 1.0)  # shares of the way from a performance's start to its action point
-SAME = 0.9  # the similarity from which two performances are taken for the same movement
 GESTURE, COUNTER = range(2)  # the columns of `Exemplars.table`
 _MARGIN = 4  # of the encoder's steps before a movement's start that are looked at too
 

@@ -15,11 +15,10 @@ from gestured_models.method import Stream
 from gestured_models.methods.sss import triggers
 from gestured_models.methods.sss.clips import prepare_classifier
 from gestured_models.methods.sss.decoder import CERTAIN, GESTURE, Chains, Filter, decode, new_filter, rates_of, spend
-from gestured_models.methods.sss.encoder import STRIDE
-from gestured_models.methods.sss.exemplars import SAME, Exemplars, similarity
 from gestured_models.methods.sss.features import Extraction, Extractor, extract, extracted, new_extraction
 from gestured_models.methods.sss.parameters import parameters_of
-from gestured_models.methods.sss.triggers import Triggers, TriggerState, decode_triggers, new_trigger_state, report
+from gestured_models.methods.sss.triggers import Triggers, TriggerState, decode_triggers, new_trigger_state
+from gestured_models.methods.sss.vetting import Vetting, vet
 from gestured_models.model import Model
 from gestured_models.stream import NO_GESTURE, StepOutput, StreamLoop
 
@@ -27,8 +26,6 @@ __all__ = ["prepare", "prepare_classifier", "prepare_features"]
 
 # A threshold that is lower by one in log-odds also raises a gesture's phases, fires sooner and rejects less.
 _EAGERNESS, _SOONER, _LENIENCE = 0.1, 0.05, 0.04
-_NEVER = -1e9  # as the age of a gesture's last event
-_TRIGGERED, _DECODED = range(2)
 
 
 class State(NamedTuple):
@@ -41,58 +38,20 @@ class State(NamedTuple):
     log_odds: Floats  # the filter's likelihoods, flat
     chains: Chains
     filter: Filter
-    exemplars: Exemplars
-    latest: NDArray[np.float64]  # (2, gestures) the age at which each last fired, by its trigger and by its chains
+    vetting: Vetting
 
 
 @inner_kernel
 def _step(state: State, pose: Floats, age: int, output: StepOutput) -> None:
-    for gesture in range(len(output.fired) if age == 0 else 0):
-        state.latest[_TRIGGERED, gesture] = state.latest[_DECODED, gesture] = _NEVER
-    extract(state.extractor, state.extraction, pose, age)
-    apply(state.phases, state.extraction.features, state.sums, state.log_odds)
-    taught = decode(state.chains, state.filter, age, output)
-    if taught != NO_GESTURE:
-        _vet_taught(state, taught, age, output)
-    if age % STRIDE == 0:
-        decode_triggers(state.triggers, state.trigger_state, state.extraction.memory.state, age, output)
-        for gesture in range(len(output.fired)):
-            if output.fired[gesture] and state.latest[_DECODED, gesture] != age:
-                _vet_triggered(state, gesture, age, output)
-    report(state.triggers, state.trigger_state, output)
-
-
-@inner_kernel
-def _similarities(state: State, gesture: int, age: int, output: StepOutput) -> tuple[float, bool]:
-    """To the gesture's nearest example; and whether a counter-example rules the event out."""
-    history, duration = state.extraction.memory.embeddings, output.duration[gesture]
-    like = similarity(state.exemplars, gesture, 0, history, age, duration)
-    return like, similarity(state.exemplars, gesture, 1, history, age, duration) > max(like, SAME)
-
-
-@inner_kernel
-def _vet_taught(state: State, gesture: int, age: int, output: StepOutput) -> None:
-    like, ruled_out = _similarities(state, gesture, age, output)
-    if like < state.exemplars.bounds[gesture] and not ruled_out:
-        output.scores[gesture] *= state.chains.thresholds[gesture]
-        return  # it may yet come to resemble one
-    spend(state.chains, state.filter, gesture)
-    for other in range(len(output.fired)):  # a movement that has had its event gets no second one without good cause
-        if state.latest[_TRIGGERED, other] > age - output.duration[gesture] and (other == gesture or like < SAME):
-            ruled_out = True
-    if not ruled_out:
-        output.fired[gesture], output.progress[gesture], state.latest[_DECODED, gesture] = True, 0, age
-
-
-@inner_kernel
-def _vet_triggered(state: State, gesture: int, age: int, output: StepOutput) -> None:
-    if (
-        state.latest[_DECODED, gesture] > age - output.duration[gesture]
-        or _similarities(state, gesture, age, output)[1]
-    ):
-        output.fired[gesture] = False
-    else:
-        state.latest[_TRIGGERED, gesture] = age
+    extractor, extraction, pretrained, trigger_state, phases, sums, log_odds, chains, hmm, vetting = state
+    extract(extractor, extraction, pose, age)
+    apply(phases, extraction.features, sums, log_odds)
+    taught = decode(chains, hmm, age, output)
+    decode_triggers(pretrained, trigger_state, extraction.memory.state, age, output)
+    if vet(vetting, taught, age, output):
+        spend(chains, hmm, taught)
+    elif taught != NO_GESTURE:
+        output.scores[taught] *= chains.thresholds[taught]
 
 
 _LOOP = StreamLoop("sss", _step)
@@ -117,19 +76,11 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Stream]:
     )
 
     def new_state() -> State:
-        hmm, sums = new_filter(chains), np.zeros(len(phases.bias), np.int32)
+        extraction, hmm = new_extraction(own.extractor), new_filter(chains)
+        scratch = np.zeros(len(phases.bias), np.int32), hmm.likelihoods.reshape(-1)
+        vetting = Vetting(exemplars, extraction.memory.embeddings, np.zeros(len(thresholds)), np.zeros(len(thresholds)))
         return State(
-            own.extractor,
-            new_extraction(own.extractor),
-            pretrained,
-            new_trigger_state(pretrained),
-            phases,
-            sums,
-            hmm.likelihoods.reshape(-1),
-            chains,
-            hmm,
-            exemplars,
-            np.zeros((2, len(thresholds))),
+            own.extractor, extraction, pretrained, new_trigger_state(pretrained), phases, *scratch, chains, hmm, vetting
         )
 
     return _LOOP.maker(NITE, len(thresholds), new_state)

@@ -57,10 +57,7 @@ def _probability(log_odds: float) -> float:
 
 
 @inner_kernel
-def decode_triggers(
-    triggers: Triggers, state: TriggerState, encoded: NDArray[np.int16], age: int, output: StepOutput
-) -> None:
-    """Takes the encoder's state at one of its steps."""
+def _decode(triggers: Triggers, state: TriggerState, encoded: NDArray[np.int16], age: int, output: StepOutput) -> None:
     table, outputs, count = triggers.table, state.outputs, len(triggers.table)
     apply(triggers.linear, encoded, state.sums, outputs)
     for own in range(count):
@@ -98,8 +95,12 @@ def decode_triggers(
 
 
 @inner_kernel
-def report(triggers: Triggers, state: TriggerState, output: StepOutput) -> None:
-    """Raises the output's scores and progress to the triggers' own."""
+def decode_triggers(
+    triggers: Triggers, state: TriggerState, encoded: NDArray[np.int16], age: int, output: StepOutput
+) -> None:
+    """Takes the encoder's state at any step, and raises the output's scores and progress to the triggers' own."""
+    if age % STRIDE == 0:
+        _decode(triggers, state, encoded, age, output)
     for own in range(len(triggers.table)):
         gesture = triggers.table[own, GESTURE]
         if gesture != NO_GESTURE:
