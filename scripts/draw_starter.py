@@ -10,6 +10,7 @@ from gestured_drivers.skeleton import KINECT2
 FOLDER = Path(__file__).parents[1] / "docs/pictures/starter"
 FROM_THE_SIDE = {"kick", "punch", "push", "throw", "bend"}
 MOMENTS = (0.2, 0.35, 0.5, 0.68)  # shares of the performance
+LATE = {"draw_x", "circle"}  # which are complete only near their end
 WIDTH, HEIGHT, SCALE = 100, 140, 54  # pixels of one figure, and pixels a metre
 
 
@@ -26,7 +27,7 @@ def picture(move):
     moving = [joint for joint in ends if np.ptp(flat[:, joint], axis=0).max() > 0.4 * SCALE]
     figures = []
     for index, moment in enumerate(MOMENTS):
-        frame = int(moment * len(flat))
+        frame = int(moment * len(flat) * (1.22 if move in LATE else 1))
         bones = "".join(f"M{points(flat[frame, [joint, parent]])}" for joint, parent in KINECT2.bones if joint < 21)
         trails = "".join(f"M{points(flat[: frame + 1, joint])}" for joint in moving)
         x, y = flat[frame, KINECT2.joints.index("Head")]
