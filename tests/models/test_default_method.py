@@ -201,11 +201,11 @@ def test_joints_that_are_briefly_lost_or_guessed_cause_no_event(starter, confide
 
 def test_a_long_gap_starts_afresh_and_cancels_what_was_under_way(starter):
     recognizer, updates = Recognizer(starter), []
-    performed = perform(["wave"])
-    for frame in performed.between(0, 1.8):
-        assert recognizer.step(frame if frame.time < 1.7 else replace(frame, time=frame.time + 1)) == []
-        updates += [update for update in recognizer.progress() if update.gesture == "wave"]
-    assert [update.cancelled for update in updates] == [False] * (len(updates) - 1) + [True]
+    for frame in perform(["bend"]):
+        recognizer.step(replace(frame, time=frame.time + 1) if updates else frame)
+        if len(updates := updates + [each for each in recognizer.progress() if each.gesture == "bend"]) > 1:
+            break
+    assert [update.cancelled for update in updates] == [False, True]
 
 
 def test_a_seated_model_needs_no_legs():

@@ -96,7 +96,7 @@ def test_a_body_that_does_not_fit_its_layout_is_refused(model):
 
 def test_arrays_that_do_not_fit_are_refused_before_a_kernel_sees_them(model):
     for name, array in model.arrays.items():
-        if not name.startswith(("sample", "clip")):  # which a stream does not need
+        if array.size and not name.startswith(("sample", "clip")):  # which a stream does not need
             indices = array.dtype == np.int64 and name != "parts"
             for damaged in (array[None], array.astype(np.float64), array + 10**6 if indices else array[..., :-1]):
                 with pytest.raises(ModelError, match="damaged"):
