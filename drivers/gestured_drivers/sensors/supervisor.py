@@ -112,8 +112,8 @@ class Supervised:
             reports, self._unread = decoded(self._unread + received)
             for report in reports:
                 self._take(report)
-            # A running child reports several times a second, frame or not.
-            self._due = time.monotonic() + (WARM_UP if self._waiting else SILENCE)
+            # A running child reports several times a second, frame or not. A file is only late on a busy machine.
+            self._due = time.monotonic() + (WARM_UP if self._waiting or self._file else SILENCE)
         elif (status := self._end_child(_SHUTDOWN)) or not self._waiting:
             self._try_again(f"the sensor's library crashed (status {status}); --verbose shows its output")
         else:
@@ -137,7 +137,7 @@ class Supervised:
         self._pause(cause)
         self.attempts += 1
         if self._file:
-            self._outcome = InputError(f"{self._file} cannot be played to its end: it is damaged; --verbose shows more")
+            self._outcome = InputError(f"the reader of {self._file} crashed or hung: is it damaged? See --verbose")
         self._due, self._retry = time.monotonic() + self._retry, min(2 * self._retry, _SLOWEST_RETRY)
 
     def _take(self, report: Report) -> None:
