@@ -21,7 +21,7 @@ _LOW = 0.35  # the share of its threshold below which a score is low
 _EXCLUSIVE = 6  # of the encoder's steps after an event, in which the same limbs make no other gesture
 _OVERLAP = 0.8  # the share of a performance that has to come after the last event, or it is the same one
 _LONG_AGO = 1000
-_SHOWN, _STILL_SHOWN = 0.3, 0.1  # the progress from which it is reported, and down to which it then is
+_SHOWN, _STILL_SHOWN = 0.12, 0.05  # the progress from which it is reported, and down to which it then is
 
 
 class Triggers(NamedTuple):
@@ -69,7 +69,7 @@ def _decode(triggers: Triggers, state: TriggerState, encoded: NDArray[np.int16],
         if state.waiting[own]:
             low = state.scores[own] < _LOW * triggers.thresholds[own]
             state.waiting[own] = state.waiting[own] - 1 if low else table[own, REST]
-        progress = _probability(outputs[PROGRESS * count + own])
+        progress = max(_probability(outputs[PROGRESS * count + own]), state.scores[own])
         shown = progress > (_STILL_SHOWN if state.progress[own] else _SHOWN) and not state.waiting[own]
         state.progress[own] = min(progress, 0.99) if shown else 0
     for own in range(count):

@@ -51,15 +51,15 @@ def train(
         upper_only = len(options.base.description.joints) < len(NITE.joints)
     base = options.base and as_base(options.base, encoder_of(starter, upper_only))
     if base and not any(recording.labels for recording in recordings):
-        return with_counter_examples(base, recordings)
+        return with_counter_examples(base, recordings, [])
     inherited = encoder_of(base or starter, upper_only)
     if base and len(base.arrays["table"]):
         inherited |= {name: base.arrays[name] for name in DICTIONARY}
     model = _taught(recordings, options, upper_only, inherited, starter, chosen, on_progress)
     on_progress("Looking for counter-examples", 0, 1)
     if base:
-        return with_counter_examples(combined(base, model), recordings)
-    return with_counter_examples(model, [recording for recording in recordings if not recording.labels])
+        return with_counter_examples(combined(base, model), recordings, recordings)
+    return with_counter_examples(model, [recording for recording in recordings if not recording.labels], recordings)
 
 
 def _taught(

@@ -89,14 +89,19 @@ def exemplar_arrays(examples: Sequence[Example], names: Sequence[str], negatives
     }
 
 
-def _false_events(model: Model, recordings: Sequence[Recording], sensitivity: float) -> Iterator[tuple[int, Floats]]:
-    """The gesture and exemplar of each event in background, or in a performance of other gestures alone."""
+def _events(
+    model: Model, recordings: Sequence[Recording], sensitivity: float, right: bool
+) -> Iterator[tuple[int, Floats]]:
+    """The gesture and exemplar of each event that lies in a performance of its own gesture, if `right`.
+
+    Otherwise they are those of each event in a background recording, or in performances of other gestures alone.
+    """
     recognizer, extractor = Recognizer(model, sensitivity), extractor_of(model)
     for recording in recordings:
         events, spans = [], [(label.gesture, *span_window(label)) for label in recording.labels or ()]
         for event in recognizer.fresh().run(recording):
             during = {name for name, opens, closes in spans if opens <= event.time <= closes}
-            if not spans or (during and event.gesture not in during):
+            if (event.gesture in during) == right and (during or not spans):
                 events.append(event)
         for times, poses in segments(recording, NITE) if events else ():
             embeddings = extracted(extractor, poses).embeddings
@@ -106,15 +111,26 @@ def _false_events(model: Model, recordings: Sequence[Recording], sensitivity: fl
                     yield model.gestures.index(event.gesture), _exemplar(embeddings, start, point)
 
 
-def with_counter_examples(model: Model, recordings: Sequence[Recording]) -> Model:
-    """One that has been ruled out can make way for another, so it takes a few rounds."""
+def _with(model: Model, found: Sequence[tuple[int, Floats]], counter: bool) -> Model:
+    added = {"exemplars": [each for _, each in found], "exemplar_table": [(gesture, counter) for gesture, _ in found]}
+    arrays = {name: np.concatenate([model.arrays[name], rows]) for name, rows in added.items() if found}
+    return Model(model.description, {**model.arrays, **arrays})
+
+
+def with_counter_examples(model: Model, recordings: Sequence[Recording], examples: Sequence[Recording]) -> Model:
+    """Rules out the false events in `recordings`. One can make way for another, so it takes a few rounds.
+
+    A counter-example ends at its event, and would win against exemplars that end later. So a gesture that gets one
+    also gets exemplars that end at its right events in `examples`.
+    """
     model = completed(model)
-    for sensitivity in (_EAGER, *[DEFAULT_SENSITIVITY] * _ROUNDS):
-        found = list(_false_events(model, recordings, sensitivity))
-        if found:
-            added = {"exemplars": [each for _, each in found], "exemplar_table": [(gesture, 1) for gesture, _ in found]}
-            arrays = {name: np.concatenate([model.arrays[name], rows]) for name, rows in added.items()}
-            model = Model(model.description, {**model.arrays, **arrays})
-        elif sensitivity == DEFAULT_SENSITIVITY:
+    found = list(_events(model, recordings, _EAGER, right=False))
+    corrected = {gesture for gesture, _ in found}
+    right = list(_events(model, examples, DEFAULT_SENSITIVITY, right=True)) if found else []
+    for own in ([each for each in right if each[0] == gesture] for gesture in sorted(corrected)):
+        model = _with(model, own[:: 1 + len(own) // _MOST], counter=False)
+    for _ in range(_ROUNDS):
+        model = _with(model, found, counter=True)
+        if not (found := list(_events(model, recordings, DEFAULT_SENSITIVITY, right=False))):
             break
-    return model
+    return _with(model, found, counter=True)
