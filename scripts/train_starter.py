@@ -27,7 +27,8 @@ from scripts.pretraining.examples import NAMES, RATE
 from scripts.pretraining.loop import pretrained
 
 UPDATES = 34_000
-THRESHOLD = 0.6  # chosen on Kinder-Gator and on odd-numbered subjects
+# Chosen on Kinder-Gator and on odd-numbered subjects. These gestures have lower scores, and are seldom false.
+THRESHOLDS = dict.fromkeys(NAMES, 0.75) | dict.fromkeys(("circle", "draw_tick", "draw_x", "push", "wave"), 0.35)
 CREDIT = (
     "generated movement, the CMU Graphics Lab Motion Capture Database, UI-PRMD (Vakanski, Jun, Paul and Baker), "
     "KARD (Gaglio, Lo Re and Morana; CC BY 4.0) and PRECOG (David Jardim; MIT)"
@@ -68,9 +69,9 @@ def starter_of(network):
         for index, name in enumerate(NAMES)
     ]
     # A swipe's mirror image is the other swipe.
-    gestures = tuple(Gesture(name, THRESHOLD, either_side="swipe" not in name) for name in NAMES)
+    gestures = tuple(Gesture(name, THRESHOLDS[name], either_side="swipe" not in name) for name in NAMES)
     arrays = network.arrays() | {"trigger_table": np.array(table, np.int64), "negatives": _synthetic_negatives()}
-    arrays["usual_thresholds"] = np.full(len(NAMES), THRESHOLD, np.float32)
+    arrays["usual_thresholds"] = np.array([THRESHOLDS[name] for name in NAMES], np.float32)
     return Model(Description("sss", gestures, NITE.joints, float(FPS), {"data": CREDIT}), arrays)
 
 

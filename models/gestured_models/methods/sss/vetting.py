@@ -11,7 +11,7 @@ from gestured_models.methods.sss.exemplars import Exemplars, similarity
 from gestured_models.stream import StepOutput
 
 _SAME = 0.9  # the similarity from which two performances are taken for the same movement
-_VERY_SAME = 0.94  # the same for a gesture without examples, which nothing else shields from a counter-example
+_VERY_SAME = 0.95  # the same for a gesture without examples, which nothing else shields from a counter-example
 _NEVER = -1e9
 
 
