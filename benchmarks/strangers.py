@@ -48,6 +48,7 @@ MSRC12 = {"kick": "kick", "throw": "throw", "bow": "bend", "push_right": "swipe_
 _EVERYDAY = "walk|run|jog|sit|stand|step|drink|eat|phone|conversation|wait|carry|stair|sweep|wander|wash|stretch"
 _GESTURE = (
     "jump|hop|leap|skip|kick|punch|box|throw|catch|wave|bend|bow|pick|lift|push|clap|danc|ball|climb|duck|swing|flip"
+    "|window|signal|paint|high.five"  # wiping a window is a wave or a circle
 )
 
 
