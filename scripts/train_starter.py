@@ -10,7 +10,7 @@ import torch
 
 from gestured import save_model
 from gestured_drivers.motion.actor import FPS
-from gestured_drivers.motion.other_movement import daily, footwork, housework, lounging
+from gestured_drivers.motion.other_movement import daily, footwork, housework, lounging, sitting
 from gestured_drivers.motion.scenes import random_acts, scene_of
 from gestured_drivers.motion.sensor_faults import observed
 from gestured_drivers.skeleton import NITE
@@ -48,7 +48,7 @@ _REST = {
     "throw": 0.3,
 }
 _NEGATIVES, _NEGATIVE_SECONDS = 200, 10
-_EVERYDAY = (daily,), (daily, daily, daily, footwork, lounging, housework)  # the programs of half of those scenes
+_EVERYDAY = (daily,), (daily, footwork, housework, lounging), (sitting,)  # the programs of half of those scenes
 
 
 def _synthetic_negatives():

@@ -280,6 +280,19 @@ def housework(a: Actor) -> None:
     )
 
 
+def sitting(a: Actor) -> None:
+    """Sitting down and getting up, twice. It begins as ducking and bowing do, which users often teach."""
+    seat = a.within((0.9, 1.6), (0, 0.3), (0.8, 1.8))
+    hands = a.pick(HANGING, LAP[0], LAP[0], (0.3, -0.85, -0.3), (0, -0.8, 0.55))
+    (x, _, z), back = a.at("place"), a.vary(0, 0.25)
+    for _ in range(2):
+        a.move(a.vary(0.5, 1.2), 0.5, **crouched(a.vary(0.8, 1.5), a.vary(0.15, 0.8)), hand=hands, other=hands)
+        a.move(a.vary(0.5, 1.2), a.vary(0, 0.4), leg=seat, support=seat, place=(x, 0, z - back))
+        a.move(a.vary(0.4, 1.0), trunk=(a.vary(-0.45, 0.15), 0, 0))
+        a.move(a.vary(0.5, 0.9), 0.4, trunk=(a.vary(0.3, 0.8), 0, 0), place=(x, 0, z))
+        a.relax(a.vary(0.6, 1.2))
+
+
 def lounging(a: Actor) -> None:
     """Sitting down, then leaning over a table, stretching or crossing the legs, or lying down along a sofa."""
     seat = (a.vary(1.0, 1.6), 0.15, a.vary(1.0, 1.7))
