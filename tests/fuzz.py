@@ -194,7 +194,11 @@ def models():
 
     def attempt(rng, folder):
         model = rng.choice(trained)
-        description, arrays, name = model.description, dict(model.arrays), rng.choice(list(model.arrays))
+        description, arrays, name = (
+            model.description,
+            dict(model.arrays),
+            rng.choice([name for name, array in model.arrays.items() if array.size]),
+        )
         if rng.random() < 0.3:
             with suppress(msgspec.DecodeError, UnicodeError):
                 description = msgspec.json.decode(

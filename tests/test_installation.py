@@ -39,7 +39,7 @@ def test_the_demo_works_once_installed(source, tmp_path):
     assert str(packages) in run("info")
     said = run("demo", "--seconds", "8", "--speed", "4", "--port", "0", "--publish", "tcp://127.0.0.1:*")
     assert "http://127.0.0.1:" in said
-    assert [line.split()[2] for line in said.splitlines() if " s  " in line][:2] == ["wave", "clap"]
+    assert [line.split()[2] for line in said.splitlines() if " s  " in line][:2] == ["wave", "wave_both"]
     if sys.platform == "linux":
         run("service", "install", "--folder", tmp_path)
         assert str(scripts) in (tmp_path / "gestured.service").read_text()

@@ -35,7 +35,7 @@ def test_a_subscriber_to_a_replay_gets_exactly_the_events_of_detect(datasets, tm
 def test_step_gives_the_same_as_detect(take, starter):
     recognizer = Recognizer(starter)
     found = [
-        {"file": str(take), "type": "gesture", **asdict(event)}
+        {"file": str(take), "type": "gesture", "player": 1, **asdict(event)}
         for frame in read_recording(take)
         for event in recognizer.step(frame)
     ]
@@ -67,7 +67,7 @@ def test_the_messages_are_those_of_the_protocol(tmp_path):
     assert (wave["body"], wave["side"], by_topic["gesture/clap/"][0]["body"]) == (1, "right", 2)
     assert 0.8 < wave["start"] < wave["time"] < 4
     progress = [message["progress"] for message in by_topic["progress/wave/"] if message["body"] == 1]
-    assert len(progress) > 3
+    assert 0 < progress[0] < 0.5
     assert progress == sorted(progress)
     assert progress[-1] == 1
     assert [(each["body"], each["state"]) for each in by_topic["body/"]] == [

@@ -11,7 +11,7 @@ from gestured_models.methods.sss.exemplars import Exemplars, similarity
 from gestured_models.stream import StepOutput
 
 _SAME = 0.9  # the similarity from which two performances are taken for the same movement
-_VERY_SAME = 0.95  # the same for a gesture without examples, which nothing else shields from a counter-example
+_VERY_SAME = 0.95  # the same, where no example shields a gesture from a counter-example, and for a second event
 _NEVER = -1e9
 
 
@@ -54,7 +54,9 @@ def vet(state: Vetting, taught: int, age: int, output: StepOutput) -> bool:
         like, ruled_out = _compare(state, taught, age, output.duration[taught])
         settled = ruled_out or like >= state.exemplars.bounds[taught]
         for other in range(len(output.fired)):  # a movement that has had its event gets no second one without cause
-            ruled_out |= state.triggered[other] > age - output.duration[taught] and (other == taught or like < _SAME)
+            ruled_out |= state.triggered[other] > age - output.duration[taught] and (
+                other == taught or like < _VERY_SAME
+            )
         if settled and not ruled_out:
             output.fired[taught], output.progress[taught], state.decoded[taught] = True, 0, age
     return settled

@@ -70,7 +70,9 @@ def _chosen(examples: Sequence[Example], negatives: Floats) -> tuple[Floats, flo
     for _ in range(min(_MOST, len(flat))):  # greedy facility location
         kept.append(int(np.maximum(similarity, covered).sum(axis=1).argmax()))
         covered = np.maximum(covered, similarity[kept[-1]])
-    to_another = np.where(np.equal.outer(performances, performances), -np.inf, similarity)[kept].max(axis=0)
+    folds = [each.fold for each in examples]  # of people where there are several, so that the bound suits strangers
+    groups = folds if len(set(folds)) > 1 else performances
+    to_another = np.where(np.equal.outer(groups, groups), -np.inf, similarity)[kept].max(axis=0)
     spread = np.quantile(to_another, _OUTLYING) if len(set(performances)) >= _ENOUGH else np.inf
     cosines = np.tensordot(exemplars[kept], negatives, (2, 2))
     to_scenes = maximum_filter1d(cosines, _WITHIN).mean(axis=1).max(axis=(0, 2))
