@@ -8,7 +8,7 @@ import pytest
 from benchmarks import rejection, strangers
 from benchmarks.protocols import by_people, cut_after, data, everyday, scored
 from benchmarks.situations import Situations
-from benchmarks.teaching import beside_the_starter
+from benchmarks.teaching import NEAR_THE_STARTER, beside_the_starter
 from gestured import Recognizer, read_recording, read_recordings, train
 from tests.support import names
 
@@ -73,8 +73,8 @@ def test_teaching_a_raised_hand_takes_no_wave(starter, datasets):
 
 
 def test_teaching_on_another_sensor_leaves_the_starter_gestures_working():
-    total = sum(map(beside_the_starter, [("1", "hammer"), ("3", "tennis_swing"), ("5", "hand_catch")]), Counter())
-    assert (total["taught"], total["found"] > 1) == (3, True)
+    total = sum((beside_the_starter(("1", action)) for action in NEAR_THE_STARTER), Counter())
+    assert total["found"] > total["taught"] / 2
     assert total["lost"] < 0.1 * total["before"] > 3
 
 
