@@ -64,6 +64,11 @@ def test_a_reported_situation(starter, datasets, case, events):
     assert names(Recognizer(starter).run(read_recording(datasets / f"cases/r_{case}.csv"))) == events
 
 
+def test_taught_swipes_count_with_the_hand_kept_up_and_their_return_strokes_do_not(datasets):
+    recognizer = Recognizer(train(read_recordings(datasets / "cases/r_swipes")))
+    assert names(recognizer.run(read_recording(datasets / "cases/r_swipe_return.csv"))) == ["swipe_out"] * 3
+
+
 def test_teaching_a_raised_hand_takes_no_wave(starter, datasets):
     recognizer = Recognizer(train(read_recordings(datasets / "cases/r_add"), add_to=starter))
     assert names(recognizer.fresh().run(read_recording(datasets / "cases/r_add_wave.csv"))) == ["wave"]

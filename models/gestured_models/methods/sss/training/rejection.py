@@ -8,7 +8,7 @@ from scipy.ndimage import maximum_filter1d
 
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import NITE, Floats
-from gestured_models.body.bones import mirrored, poses_of
+from gestured_models.body.bones import at_steps, mirrored, poses_of
 from gestured_models.body.resampling import FRAME_RATE, segments
 from gestured_models.evaluation.scoring import span_window
 from gestured_models.methods.sss.encoder import HISTORY, STRIDE
@@ -31,13 +31,14 @@ _WITHIN = 15  # of the encoder's steps in which a scene has to pass through an e
 # Many gestures begin alike. Where no action point is given, an exemplar ends this share of the way from the point
 # to the end, and at most so many steps after the point.
 _LATER, _LATEST = 0.4, 12
+_RETURN_PACE = 0.6  # of the way back before a repeat
 _EAGER, _ROUNDS = 0.8, 3  # the sensitivity at which counter-examples are looked for, and how many times
 
 
 class Example(NamedTuple):
     gesture: str
     fold: int
-    performance: int  # which it shares with its mirror image
+    performance: int  # which it shares with its repeat and its mirror image
     exemplar: Floats  # (moments, dimensions)
 
 
@@ -47,13 +48,18 @@ def _exemplar(embeddings: Floats, start: float, point: float) -> Floats:
 
 
 def examples_in(windows: Sequence[Window], chains: Sequence[Chain], extractor: Extractor) -> Iterator[Example]:
+    """Each performance as it is, and again as a repeat that does not go back to rest, as a second swipe would."""
     for index, window in enumerate(windows):
         if own := window.performance:
             last = own.point + (0 if own.pointed else min(_LATER * (own.end - own.point), _LATEST))
+            once, halfway = np.arange(last + 1), (own.start + own.point) / 2
+            steps = np.concatenate([once, np.arange(last, halfway, -_RETURN_PACE), once[int(halfway) :]])
             for chain, bones in ((own.chain, window.bones), (chains[own.chain].mirror, mirrored(window.bones))):
                 if chain >= 0:
-                    embeddings = extracted(extractor, poses_of(bones[: int(last) + 2])).embeddings
-                    yield Example(chains[chain].gesture, window.fold, index, _exemplar(embeddings, own.start, last))
+                    embeddings = extracted(extractor, poses_of(at_steps(bones, steps))).embeddings
+                    for shift in (0, len(steps) - len(once)):
+                        exemplar = _exemplar(embeddings, own.start + shift, last + shift)
+                        yield Example(chains[chain].gesture, window.fold, index, exemplar)
 
 
 def embedded(scenes: Sequence[Floats], extractor: Extractor) -> Floats:
