@@ -43,20 +43,16 @@ def vet(state: Vetting, taught: int, age: int, output: StepOutput) -> bool:
         if age == 0:
             state.triggered[gesture] = state.decoded[gesture] = _NEVER
         if output.fired[gesture]:
-            began, ruled_out = (
-                age - output.duration[gesture],
-                _compare(state, gesture, age, output.duration[gesture])[1],
-            )
-            output.fired[gesture] = state.decoded[gesture] <= began and not ruled_out
+            ruled_out = _compare(state, gesture, age, output.duration[gesture])[1]
+            output.fired[gesture] = state.decoded[gesture] <= age - output.duration[gesture] and not ruled_out
             if output.fired[gesture]:
                 state.triggered[gesture] = age
     if taught >= 0:
         like, ruled_out = _compare(state, taught, age, output.duration[taught])
         settled = ruled_out or like >= state.exemplars.bounds[taught]
         for other in range(len(output.fired)):  # a movement that has had its event gets no second one without cause
-            ruled_out |= state.triggered[other] > age - output.duration[taught] and (
-                other == taught or like < _VERY_SAME
-            )
+            if state.triggered[other] > age - output.duration[taught]:
+                ruled_out |= other == taught or like < _VERY_SAME
         if settled and not ruled_out:
             output.fired[taught], output.progress[taught], state.decoded[taught] = True, 0, age
     return settled
