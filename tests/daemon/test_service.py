@@ -87,6 +87,7 @@ def test_only_the_first_start_compiles_and_it_says_so(tmp_path, monkeypatch):
     logs = []
     for _ in range(2):
         with Daemon(*SYNTHETIC) as daemon:
+            until(lambda daemon=daemon: daemon.log)
             logs.append(
                 (daemon.log[0].split()[0], sorted((path, path.stat().st_mtime) for path in tmp_path.rglob("*.nbc")))
             )

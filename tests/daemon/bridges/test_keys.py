@@ -63,6 +63,7 @@ ENDINGS = {
 
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_no_key_stays_down(window, daemon, bridge, ending):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, the bridge would inherit that it is ignored
     daemon.pose("lean_left", "began")  # before the bridge starts, so it learns of this from a status
     process = bridge("keys", *maps("lean_left=hold:ctrl+a"))
     assert window.take(2) == ["+Control_L", "+a"]
