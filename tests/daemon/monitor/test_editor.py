@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import threading
 from dataclasses import replace
 from itertools import pairwise
 
@@ -13,6 +14,7 @@ from gestured_drivers.files.corpus import read_recordings
 from gestured_drivers.files.labels import labels_path, read_labels
 from gestured_drivers.motion.performer import perform
 from gestured_drivers.recording import gesture_name_fault
+from gestured_drivers.vision.video import read_video
 from tests.daemon.monitor.pages import (
     ink,
     is_on_screen,
@@ -330,12 +332,20 @@ def test_from_a_real_recording_of_two_people_through_labels_and_training_to_scor
     assert scores["span_f"] >= 0.9
 
 
-def test_a_video_opens_with_its_progress_and_its_picture(page, tmp_path, datasets):
+def test_a_video_opens_with_its_progress_and_its_picture(page, tmp_path, datasets, monkeypatch):
     require_pose_model()
+    seen = threading.Event()
+
+    def until_seen(path, on_progress):
+        """Or a fast machine would be done before the page first asks."""
+        return read_video(path, lambda share: (on_progress(share), seen.wait(120)))
+
+    monkeypatch.setattr("gestured.monitor.editor.read_video", until_seen)
     file = shutil.copy(sorted(datasets.glob("video/utd_mhad/a3*"))[0], tmp_path)
     with serving(tmp_path) as url:
         visit(page, url + "#recordings")
         shows(page, "Finding the people in this video")
+        seen.set()
         paints(page, "editor-stage", "body 1")
         (editing := Editing(page, tmp_path / file)).label("wave", 1, 2)
         assert editing.save() == [("wave", 1, 2)]
