@@ -10,8 +10,7 @@ import torch
 
 from gestured import save_model
 from gestured_drivers.motion.actor import FPS
-from gestured_drivers.motion.other_movement import daily, footwork, housework, lounging, sitting
-from gestured_drivers.motion.scenes import random_acts, scene_of
+from gestured_drivers.motion.scenes import everyday_acts, random_acts, scene_of
 from gestured_drivers.motion.sensor_faults import observed
 from gestured_drivers.skeleton import NITE
 from gestured_models.body.bones import bones_of
@@ -26,7 +25,7 @@ from gestured_models.model_file import STARTER
 from scripts.pretraining.examples import NAMES, RATE
 from scripts.pretraining.loop import pretrained
 
-UPDATES = 34_000
+UPDATES = 48_000
 # Chosen on Kinder-Gator and on odd-numbered subjects. These gestures have lower scores, and are seldom false.
 THRESHOLDS = dict.fromkeys(NAMES, 0.75) | dict.fromkeys(("circle", "draw_tick", "draw_x", "push", "wave"), 0.35)
 CREDIT = (
@@ -48,16 +47,13 @@ _REST = {
     "throw": 0.3,
 }
 _NEGATIVES, _NEGATIVE_SECONDS = 200, 10
-_EVERYDAY = (daily,), (daily, footwork, housework, lounging), (sitting,)  # the programs of half of those scenes
 
 
 def _synthetic_negatives():
     """Scenes that go into the model's file, for training to tell a user's gestures from."""
     rng, noise, scenes = Random(0), np.random.default_rng(0), []
     for seed in range(_NEGATIVES):
-        acts, programs = random_acts(rng, 6, 0.4), rng.choice(_EVERYDAY)
-        if seed % 2:
-            acts = [act._replace(program=rng.choice(programs), legs=None) for act in acts]
+        acts = everyday_acts(rng, 6) if seed % 2 else random_acts(rng, 6, 0.4)
         scene = scene_of(acts, _NEGATIVE_SECONDS * FPS, seed)
         scenes.append(bones_of(upright(observed(scene.joints, noise, stance=scene.stance, severity=0.5))))
     return packed(np.array(scenes))

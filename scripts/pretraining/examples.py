@@ -1,6 +1,7 @@
 """Training examples, in pairs that show the same movements done by different people before different sensors."""
 
 import zlib
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ import numpy as np
 from gestured_drivers.motion.actor import FPS, Cue, Doubt
 from gestured_drivers.motion.arm_gestures import ARM_GESTURES
 from gestured_drivers.motion.body_gestures import BODY_GESTURES
-from gestured_drivers.motion.scenes import GESTURES, OF_THE_LEGS, Act, random_acts, scene_of
-from gestured_drivers.motion.sensor_faults import observed
-from gestured_models.body.bones import at_steps, bones_of, mirrored, poses_of, smoothed, turned, wander
+from gestured_drivers.motion.scenes import GESTURES, OF_THE_LEGS, Act, everyday_acts, random_acts, scene_of
+from gestured_drivers.motion.sensor_faults import confused, observed
+from gestured_models.body.bones import AT_REST, at_steps, bones_of, mirrored, poses_of, smoothed, turned, wander
 from gestured_models.body.channels import ELBOW, HAND, LOWER_BODY, SHOULDER, TORSO, channels_of
 from gestured_models.body.vertical import upright
 from gestured_models.methods.sss.encoder import STRIDE
@@ -21,7 +22,9 @@ from scripts.pretraining import real_clips
 NAMES = tuple(sorted(GESTURES))
 STEPS, RATE = 150, FPS / STRIDE  # of the encoder, in one example and in a second
 _FRAMES = STEPS * STRIDE
-_REAL, _GRAFTED, _UPPER_BODY_ONLY = 0.28, 0.2, 0.03  # shares of pairs
+_REAL, _EVERYDAY, _GRAFTED, _UPPER_BODY_ONLY = 0.28, 0.12, 0.26, 0.03  # shares of pairs
+_EMBODIED = 0.5  # the share of generated scenes that get a real person's posture and tracking noise
+_EVERYDAY_WEIGHT = 4.0  # people spend most of their time not gesturing, so a false event there costs more
 _GESTURES = 0.5  # the share of generated acts
 _LAG = 0.02  # seconds by which a sensor's smoothing delays a peak, on average
 _MOMENTS = 3  # of a movement, at which the two embeddings should agree
@@ -81,8 +84,22 @@ def _only(gestures, staged):
     return [cue for cue in staged.cues if cue.gesture in gestures], doubts
 
 
-def _grafted(arms, body):
+def _delayed(staged, seconds):
+    frames = np.arange(_FRAMES) - seconds * FPS
+    return staged._replace(
+        joints=at_steps(staged.joints, frames),
+        cues=[Cue(*cue[:2], *(time + seconds for time in cue[2:])) for cue in staged.cues],
+        doubts=[Doubt(names, start + seconds, end + seconds) for names, start, end in staged.doubts],
+        weights=at_steps(staged.weights, frames[::STRIDE] / STRIDE),
+    )
+
+
+def _grafted(rng, arms, body):
     """One's arms on the other's body, as in waving while walking or punching while kicking."""
+    strikes = [cue.peak for cue in arms.cues if cue.gesture in real_clips.STRIKES]
+    gaps = [cue.peak - strike for cue in _only(BODY_GESTURES, body)[0] for strike in strikes]
+    if gaps and abs(gap := min(gaps, key=abs)) < 3:
+        arms = _delayed(arms, gap + rng.gauss(0, 0.12))
     bones, others = bones_of(body.joints), bones_of(arms.joints)
     lines = (smoothed(each[:, SHOULDER + 1] - each[:, SHOULDER], 45) for each in (bones, others))
     own, theirs = (np.arctan2(line[:, 2], line[:, 0]) for line in lines)
@@ -105,9 +122,20 @@ def _family(*words):
     return zlib.crc32(repr(words).encode())
 
 
-def _generated(rng, noise, legs=False):
-    acts = random_acts(rng, 6, _GESTURES)
-    if legs:
+def _embodied(rng, joints):
+    """With a real person's posture and sway, and a real tracker's noise, or those would give real clips away."""
+    own, real = bones_of(joints), real_clips.random_at_ease(rng).bones
+    there_and_back = abs((np.arange(_FRAMES) + rng.randrange(999)) % (2 * len(real) - 2) - (len(real) - 1))
+    real = (mirrored(real) if rng.random() < 0.5 else real)[there_and_back]
+    change, arms = real - AT_REST, slice(ELBOW, HAND + 2)
+    change[:, TORSO] = real[:, TORSO] - real[0, TORSO]
+    change[:, arms] = 0.7 * (real[:, arms] - smoothed(real[:, arms], 3))
+    return poses_of(own + change * np.linalg.norm(own[0, HAND]) / np.linalg.norm(AT_REST[HAND]) * rng.uniform(0.5, 1))
+
+
+def _generated(rng, noise, kind="any"):
+    acts = everyday_acts(rng, 6) if kind == "everyday" else random_acts(rng, 6, _GESTURES)
+    if kind == "legs":
         acts = [Act(rng.choice(OF_THE_LEGS), rng.getrandbits(48), act.side) for act in acts]
     again = rng.sample(acts[:3], 3) + acts[3:]
     # Half of the starter gestures come back in another style, so that styles of one gesture end up near each other.
@@ -125,11 +153,13 @@ def _generated(rng, noise, legs=False):
                 for scene, own in zip(scenes, beats, strict=True)
             )
             moments.append((*((peak + 0.1) * RATE for peak in peaks), family))
-    turns = noise.normal(0, 0.25, 2)
-    return [
-        _Staged(turned(each.joints, turn), each.cues, each.doubts, np.ones(STEPS), each.stance)
-        for each, turn in zip(scenes, turns, strict=True)
-    ], moments
+    staged = []
+    for scene in scenes:
+        joints = _embodied(rng, scene.joints) if rng.random() < _EMBODIED else scene.joints
+        staged.append(
+            _Staged(turned(joints, rng.gauss(0, 0.25)), scene.cues, scene.doubts, np.ones(STEPS), scene.stance)
+        )
+    return staged, moments
 
 
 def _chained(rng, noise, clips):
@@ -138,7 +168,10 @@ def _chained(rng, noise, clips):
     for key, clip, mirror in clips:
         if sum(map(len, parts)) >= _FRAMES:
             break
-        rates = np.exp(noise.normal(0, 0.2) + 0.12 * wander(noise, 3 * len(clip.bones), 25))
+        rates = np.exp(
+            rng.choice((rng.gauss(0, 0.2), rng.gauss(0, 0.2), rng.uniform(-0.7, 0.7)))
+            + 0.12 * wander(noise, 3 * len(clip.bones), 25)
+        )
         frames = np.cumsum(rates) - rates[0] - rng.randrange(12)
         frames = frames[frames < len(clip.bones) + rng.randrange(8)]
         bones = restyled(noise, at_steps(mirrored(clip.bones) if mirror else clip.bones, frames), 0.8)
@@ -165,10 +198,10 @@ def _chained(rng, noise, clips):
     return _Staged(joints, cues, doubts, np.array(weights[:_FRAMES:STRIDE]), stance, clips[0][1].severity), spans
 
 
-def _real(rng, noise, legs=False):
+def _real(rng, noise, kind="any"):
     pairs = []
     while min(sum(len(pair[which].bones) for pair in pairs) for which in (0, 1)) < 2.2 * _FRAMES:
-        pairs.append((*real_clips.random_pair(rng, legs), rng.random() < 0.5))
+        pairs.append((*real_clips.random_pair(rng, kind), rng.random() < 0.5))
     orders = list(range(len(pairs))), [*rng.sample((0, 1), 2), *range(2, len(pairs))]
     (one, spans), (other, other_spans) = (
         _chained(rng, noise, [(key, pairs[key][which], pairs[key][2]) for key in order])
@@ -187,13 +220,30 @@ def _real(rng, noise, legs=False):
     return [one, other], moments
 
 
+def _everyday(rng, noise):
+    """Daily life, with real arms on a generated body too, since motion capture has few people who sit."""
+    staged, moments = rng.choice((_real, _generated))(rng, noise, "everyday")
+    if rng.random() < 0.3:
+        staged, moments = list(map(partial(_grafted, rng), staged, _generated(rng, noise, "everyday")[0])), []
+    return [
+        each._replace(
+            joints=confused(each.joints, noise) if rng.random() < 0.5 else each.joints,
+            weights=each.weights * _EVERYDAY_WEIGHT,
+        )
+        for each in staged
+    ], moments
+
+
 def pairs_of(seed, count):
     rng, noise, pairs = Random(seed), np.random.default_rng(seed), []
     for _ in range(count):
-        staged, moments = (_real if rng.random() < _REAL else _generated)(rng, noise)
-        if rng.random() < _GRAFTED:
-            bodies, _ = rng.choice((_real, _real, _generated))(rng, noise, legs=True)
-            staged, moments = list(map(_grafted, staged, bodies)), []
+        if rng.random() < _EVERYDAY:
+            staged, moments = _everyday(rng, noise)
+        else:
+            staged, moments = (_real if rng.random() < _REAL else _generated)(rng, noise)
+            if rng.random() < _GRAFTED:
+                bodies, _ = rng.choice((_real, _real, _generated))(rng, noise, "legs")
+                staged, moments = list(map(partial(_grafted, rng), staged, bodies)), []
         upper_only = rng.random() < _UPPER_BODY_ONLY
         examples = [_example(each, noise, upper_only) for each in staged]
         moments = np.array(moments).reshape(-1, 3).round().astype(np.int64)

@@ -9,6 +9,7 @@ from random import Random
 
 import numpy as np
 import torch
+from torch.optim.swa_utils import AveragedModel
 
 from scripts.pretraining.examples import pairs_of
 from scripts.pretraining.network import ContrastiveLoss, Network, detection_loss
@@ -16,6 +17,7 @@ from scripts.pretraining.network import ContrastiveLoss, Network, detection_loss
 _BATCH = 16  # pairs
 _POOL, _DELIVERY, _DELIVERY_EVERY = 12_000, 200, 50  # pairs kept; new pairs, every so many updates
 _RATE, _WARM_UP, _DECAY, _MOMENTUM = 0.004, 100, 0.04, 0.93
+_AVERAGED, _LAST_RATE = 0.3, 0.3  # the last share of the updates, whose weights are averaged; their share of the rate
 _CONTRAST = 0.4  # the weight of the contrastive loss
 _CARRIED_ON = 0.5  # the share of examples that begin in the state that another left, as on an endless stream
 _BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # it halves the time where the processor has it
@@ -67,6 +69,7 @@ def pretrained(updates, seed=0, network=None):
     matrices = [network.input.weight, network.lstm.weight_ih_l0, network.lstm.weight_hh_l0]
     others = [each for each in network.parameters() if not any(each is matrix for matrix in matrices)]
     optimisers = Muon(matrices), torch.optim.AdamW(others, _RATE, (0.9, 0.98), weight_decay=0)
+    average = AveragedModel(network)
     pool, losses, began = deque(maxlen=_POOL), [], time.monotonic()
     with ProcessPoolExecutor(1, get_context("spawn")) as maker:
         delivery = maker.submit(pairs_of, rng.getrandbits(32), 4 * _DELIVERY)
@@ -90,10 +93,14 @@ def pretrained(updates, seed=0, network=None):
             sum(parts).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 3)
             for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = _RATE * min((update + 1) / _WARM_UP, 1, 1.4 * (1 - update / updates))
+                optimiser.param_groups[0]["lr"] = _RATE * min(
+                    (update + 1) / _WARM_UP, 1, max(1.4 * (1 - update / updates), _LAST_RATE)
+                )
                 optimiser.step()
+            if update >= (1 - _AVERAGED) * updates and update % 10 == 0:
+                average.update_parameters(network)
             losses.append([part.item() for part in parts])
             if update % 250 == 249:
                 recent = np.mean(losses[-250:], axis=0).round(3)
                 print(f"{update + 1} of {updates}, {time.monotonic() - began:.0f} s, losses {recent}", file=sys.stderr)
-    return network
+    return average.module

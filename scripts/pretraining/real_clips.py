@@ -6,15 +6,15 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from benchmarks.protocols import cmu, data, trials
 from gestured_drivers.motion.actor import FPS, Cue, Doubt
 from gestured_drivers.skeleton import NITE
-from gestured_models.body.bones import bones_of, facing_the_sensor, poses_of
+from gestured_models.body.bones import bones_of, facing_the_sensor, poses_of, turned
 from gestured_models.body.channels import FOOT, HAND, HIP, NECK, SHOULDER, TORSO
 from gestured_models.body.resampling import segments
 from gestured_models.body.segmentation import active_steps, descriptor
+from scripts.pretraining import cmu_cues
 
 SWIPES, KICKS, WAVES = ("swipe_left", "swipe_right"), ("kick", "side_kick"), ("wave", "wave_both")
 STRIKES = ("punch", "push", "throw", *SWIPES)
@@ -35,13 +35,14 @@ _MAY_HOLD = {
     "catch|toss|back_fist|elbow_strike|throw|pitch|box|punch|strike|push|sword|attack|swat": STRIKES,
     "basketball|football|frisbee|bowl|golf|swing|tennis|point|shake|high.five": STRIKES,
     "grab|reach|umbrella|scaption": STRIKES,
-    "jump|\\bhop|leap|jacks|flip|jete|skip|cartwheel": ("jump", *KICKS),
-    "basketball|danc|climb|playground|dive|acrobat": ("jump", *KICKS),
+    "jump|\\bhop|leap|jacks|flip|jete|skip|cartwheel": KICKS,
+    "basketball|danc|playground|dive|acrobat": KICKS,
     "kick|soccer|arabesque|attack|leg raise": KICKS,
     "wave|signal|traffic|window|jacks|paint|chalkboard": (*WAVES, *STRIKES, "circle", "draw_tick"),
     "clap|jacks": ("clap",),
 }
 _ORDINARY = re.compile("walk|run|jog|sit|stand|step|drink|eat|phone|conversation|wait|carry|stair|sweep|wander|veer")
+_LIVELY = "climb|happy|roadrunner"  # trials that may leave the floor without saying so
 _UNSURE = 0.25  # the weight of other CMU trials, in which an actor may do anything
 _SIDEWAYS = 0.7, 1.05  # radians from straight ahead below which a kick is no side kick, and above which it is one
 _BOWED = 0.8  # the cosine of a trunk's pitch from which it may be a bend
@@ -76,13 +77,13 @@ def _labelled(bones, action, first, last):
     start, end, gesture, side = first / FPS, last / FPS, NAMES.get(action), "left" if "left" in action else "right"
     if not gesture:
         return Clip(bones, action, (start, end), [], _doubts(action, bones))
-    earliest, peak, latest = start + 0.25 * (end - start), end - 0.2 * (end - start), end
+    earliest, peak, latest = start + 0.4 * (end - start), end - 0.2 * (end - start), end
     if gesture in _PEAKS:
         root, tip, direction = _PEAKS[gesture]
         poses, right = poses_of(bones[first : last + 1]), int(side == "right")
         extent = (poses[:, tip + right] - poses[:, root + right]) @ (np.array(direction) * (2 * right - 1, 1, 1))
         peak = start + np.argmax(extent > extent.max() - 0.05 * np.ptp(extent)) / FPS
-        earliest, latest = peak - (0.5 if "swipe" in gesture else 0.2), peak + 0.3
+        earliest, latest = peak - {"swipe_right": 0.2, "punch": 0.1}.get(gesture, 0), peak + 0.3
         x, _, z = poses[round((peak - start) * FPS), tip + right] - poses[round((peak - start) * FPS), root + right]
         if gesture == "side_kick" and (aside := np.arctan2(abs(x), -z)) < _SIDEWAYS[1]:
             if aside > _SIDEWAYS[0]:
@@ -130,28 +131,63 @@ def _cmu():
     return found, np.cumsum([len(bones) ** 0.8 for _, bones in found]).tolist()
 
 
-def _jumps(bones):
-    """Motion capture shows exactly when both feet are off the floor."""
-    poses = poses_of(bones)
-    feet, height = poses[:, FOOT : FOOT + 2, 1].min(axis=1), poses[:, TORSO, 1]
-    aloft = (feet > np.median(feet) + 0.06) & (height > np.median(height) + 0.05)
-    for (flight,) in ndimage.find_objects(ndimage.label(aloft)[0]):
-        start, end = flight.start / FPS, flight.stop / FPS
-        if 0.12 < end - start < 0.8 and np.ptp(poses[flight, TORSO], axis=0).max() < 1.5 * (end - start) + 0.2:
-            yield Cue("jump", "right", start - 0.7, start - 0.05, (start + end) / 2, end + 0.1)
-
-
 def _cmu_clip(rng, ordinary):
     found, weights = _cmu()
     ((words, bones),) = rng.choices(found, cum_weights=weights)
-    if ordinary and not _ORDINARY.search(words):
+    if ordinary and not _is_ordinary(words):
         return _cmu_clip(rng, ordinary)
     first = rng.randrange(max(len(bones) - 5 * FPS, 1))
     bones = facing_the_sensor(bones[first : first + rng.randrange(4 * FPS, 11 * FPS)])
     bones[:, TORSO] += (0, 0, 2.5) - bones[0, TORSO]
-    weight = 1.0 if _ORDINARY.search(words) else _UNSURE
-    cues = list(_jumps(bones)) if re.search(r"jump(?!ing jack)|\bhop", words) else []
-    return Clip(bones, "", (1.0, len(bones) / FPS), cues, _doubts(words, bones), weight, severity=1.0)
+    poses, doubts = poses_of(bones), _doubts(words, bones)
+    if not _is_ordinary(words):
+        doubts += [Doubt(("jump",), start - 0.3, end + 0.5) for start, end in cmu_cues.flights(poses)]
+    cues = list(cmu_cues.jumps(poses)) if re.search(r"jump(?!ing jack)|\bhop", words) else []
+    return Clip(bones, "", (1.0, len(bones) / FPS), cues, doubts, 1.0 if _ORDINARY.search(words) else _UNSURE, 1.0)
+
+
+def _is_ordinary(words):
+    return _ORDINARY.search(words) and not any(re.search(pattern, words) for pattern in (*_MAY_HOLD, _LIVELY))
+
+
+def _around(bones, words, found, cue, direction):
+    """A few seconds of a trial, turned so that the cue's strike goes towards the sensor."""
+    first, last = max(round((cue.start - 1) * FPS), 0), round((cue.latest + 0.8) * FPS)
+    bones = turned(bones[first:last], -np.pi / 2 - np.arctan2(direction[2], direction[0]))
+    bones[:, TORSO] += (0, 0, 2.5) - bones[0, TORSO]
+    cues = [
+        Cue(each.gesture, each.side, *(np.array(each[2:]) - first / FPS))
+        for each, own in found
+        if first < each.earliest * FPS < each.latest * FPS < last and own[::2] @ direction[::2] > 0
+    ]
+    doubts = [doubt._replace(gestures=tuple({*doubt.gestures} - {"push"})) for doubt in _doubts(words, bones)]
+    return Clip(bones, "", (1.0, len(bones) / FPS), cues, doubts, severity=1.0)
+
+
+@cache
+def _cmu_strikes():
+    """The clips of each of three gestures."""
+    return [
+        [
+            _around(bones, words, found, *each)
+            for words, bones in _cmu()[0]
+            if re.search(pattern, words) and not re.search("wash windows, paint|handstand|spin", words)
+            for found in [list(rule(poses_of(bones)))]
+            for each in found
+        ]
+        for rule, pattern in ((cmu_cues.punches, "boxing|punch"), (cmu_cues.throws, "throw"), (cmu_cues.kicks, "kick"))
+    ]
+
+
+@cache
+def _at_ease():
+    """A Kinect's view of people who stand and move only their arms."""
+    return [clip for clip in _kard() if re.search("wave|draw|clap|phone|drink|cap", clip.action)]
+
+
+@cache
+def _everyday():
+    return [clip for clip in _kard() + _ui_prmd() if re.search("walk|phone|drink|sit|stand_up", clip.action)]
 
 
 @cache
@@ -159,11 +195,23 @@ def _kicks():
     return [clip for clip in _kard() + _precog() if "kick" in clip.action]
 
 
-def random_pair(rng: Random, legs: bool) -> tuple[Clip, Clip]:
-    """Two clips of the same movement. With `legs`, it is a kick or something ordinary, such as walking."""
-    shares = (0.5, 0, 0, 0, 0.5) if legs else (0.36, 0.36, 0.16, 0.12, 0)
-    (source,) = rng.choices((None, _kard, _precog, _ui_prmd, _kicks), shares)
-    if source is None:
-        return (clip := _cmu_clip(rng, legs)), clip
+def random_at_ease(rng: Random) -> Clip:
+    return rng.choice(_at_ease())
+
+
+def random_pair(rng: Random, kind: str) -> tuple[Clip, Clip]:
+    """Two clips of the same movement. Its `kind` is `any`, `everyday`, or `legs`: a kick, or something everyday."""
+    (source,) = rng.choices(list(_SHARES[kind]), list(_SHARES[kind].values()))
+    if source is _cmu:
+        return (clip := _cmu_clip(rng, kind != "any")), clip
+    if source is _cmu_strikes:
+        return (clip := rng.choice(rng.choices(source(), (0.6, 0.25, 0.15))[0])), clip
     one = rng.choice(source())
     return one, rng.choice([each for each in source() if each.action == one.action])
+
+
+_SHARES = {
+    "any": {_cmu: 0.3, _cmu_strikes: 0.14, _kard: 0.32, _precog: 0.14, _ui_prmd: 0.1},
+    "everyday": {_cmu: 0.85, _everyday: 0.15},
+    "legs": {_cmu: 0.5, _kicks: 0.5},
+}

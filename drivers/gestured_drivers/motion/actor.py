@@ -33,6 +33,7 @@ ARMS, LOWER_BODY = {"hand", "other", "wrist", "other_wrist", "elbows"}, {"leg", 
 HANGING: Vector = (0.13, -0.96, 0.1)
 ZERO: Vector = (0.0, 0.0, 0.0)
 PATIENCE = 0.15  # seconds after its peak by which a quick gesture has to be recognised
+_FLUENT_BLEND, _SHORT_PAUSE = 0.35, 0.45  # the share of a move; seconds
 _PAIRED = 6  # the first parts come as right, then left
 _MIRROR = {"trunk": (1, -1, -1), "place": (-1, 1, 1), "heading": (-1, 1, 1)}
 # The error of a part's aim, for each unit of looseness.
@@ -59,10 +60,13 @@ class Doubt(NamedTuple):
 
 
 class Actor:
-    """A program's choices come from its plan. Two performances of one plan differ as much as `looseness` says."""
+    """A program's choices come from its plan. Two performances of one plan differ as much as `looseness` says.
 
-    def __init__(self, rng: Random, *, tempo: float = 1.0, looseness: float = 0.1) -> None:
-        self.rng, self.tempo, self.looseness = rng, tempo, looseness
+    At a `fluency` of 1, each move runs into the next, and short pauses are left out.
+    """
+
+    def __init__(self, rng: Random, *, tempo: float = 1.0, looseness: float = 0.1, fluency: float = 0.0) -> None:
+        self.rng, self.tempo, self.looseness, self.fluency = rng, tempo, looseness, fluency
         self.side: Side = "right"
         self.now = self.began = 0.0  # seconds: the cursor, and where it was when the program began
         self.cues: list[Cue] = []
@@ -107,11 +111,11 @@ class Actor:
             error = self.looseness * _AIM.get(part, 0) * min(math.dist(target, self.at(part)), 1)
             self._send(part, [value + self.rng.gauss(0, error) for value in target], seconds)
         end = self.now + seconds
-        self._advance(seconds * (1 - blend))
+        self._advance(seconds * (1 - max(blend, _FLUENT_BLEND * self.fluency)))
         return end
 
     def wait(self, seconds: float) -> None:
-        self._advance(seconds / self.tempo)
+        self._advance(seconds * (1 - self.fluency * (seconds < _SHORT_PAUSE)) / self.tempo)
 
     def trace(self, seconds: float, **offsets: Numbers) -> None:
         """Moves parts along (points, 3) offsets from where they are, with equal time between the points."""
@@ -122,7 +126,7 @@ class Actor:
                 points = np.column_stack([points, np.linalg.norm(points, axis=1)])
                 self._traces.append((self.now, seconds / self.tempo, index, points - points[0]))
                 self._targets[index] = points[-1].tolist()
-        self.wait(seconds)
+        self._advance(seconds / self.tempo)
 
     def oscillate(self, hertz: float, cycles: float, **swings: Vector | tuple[Vector, Vector]) -> None:
         """A swing is an amplitude, or the amplitudes of a sine and a cosine. Its size and pace drift a little."""
@@ -140,7 +144,7 @@ class Actor:
             index = PARTS.index(part)
             if part not in self.still:
                 self._schedule(index, self.stance[part], seconds / self.tempo)
-        self.wait(seconds)
+        self._advance(seconds / self.tempo)
 
     def at(self, part: str) -> Vector:
         """Where the part was last sent."""

@@ -22,7 +22,7 @@ def wave(a: Actor, *, both: bool = False) -> None:
         size, hertz, cycles = a.vary_ratio(0.08, 0.36), a.vary(1.0, 3.0), a.vary_ratio(1.5, 6)
     else:
         size, hertz, cycles = a.vary(0.25, 0.65), a.vary(0.6, 1.6), a.vary(1.2, 4)
-    up = a.vary(0.45, 0.92) if style == "arm" else a.vary(0.05 if both else -0.22, 0.85)
+    up = a.vary(0.45, 0.92) if style == "arm" else a.vary(0.05 if both else -0.15, 0.85)
     place = (a.vary(0.08, 0.62), up, a.vary(0.05, 0.88 - 0.35 * max(up, 0)))
     swing = (a.pick(1, -1) * size, size * a.vary(-0.5, 0.25), size * a.vary(-0.7, 0.5))
     hands, wrists = (("hand", "other"), ("wrist", "other_wrist")) if both else (("hand",), ("wrist",))
@@ -45,24 +45,26 @@ def wave(a: Actor, *, both: bool = False) -> None:
 
 def _wave_from_the_sides(a: Actor) -> None:
     """As if to stop a train: straight arms swing up from the sides until they meet or cross overhead."""
-    low, high, ahead = a.vary(0.15, 1.6), a.vary(3.0, 3.75), a.vary(0.1, 0.45)
-    cycles, reach = a.pick(2, 3, 4), a.vary(0.8, 1)
+    low, high, ahead = a.vary(0.15, 1.6), a.vary(3.2, 3.75), a.vary(0.1, 0.45)
+    cycles, reach = a.pick(2, 1, 3, 4), a.vary(0.8, 1)
     angles = low + (high - low) * np.sin(np.linspace(0, np.pi * cycles, 16 * cycles)) ** 2
     path = np.column_stack([reach * np.sin(angles), -reach * np.cos(angles), np.full_like(angles, ahead)])
     a.move(a.vary(0.3, 0.6), 0.3, hand=tuple(path[0]), other=tuple(path[0]))
     began = a.now
     a.trace(cycles * a.vary(0.35, 0.7) * (high - low), hand=path, other=path)
     cycle = (a.now - began) / cycles
-    a.cue("wave_both", began + 0.6 * cycle, began + 1.4 * cycle, a.now)
+    a.cue("wave_both", began + 0.7 * cycle, began + min(1.4, cycles) * cycle, a.now + 0.3)
 
 
 def swipe(a: Actor, *, towards: str) -> None:
     """One stroke across the front, at any height from the belly to the face. The way back is slower, or lower."""
-    up, reach, slope = a.vary(-0.6, 0.4), a.vary(0.62, 1.0), a.vary(-0.25, 0.25)
+    up, reach, slope = a.vary(-0.7, 0.4), a.vary(0.62, 1.0), a.vary(-0.25, 0.25)
     wound_up = a.chance(0.12)  # from behind, and swung right round
     length = a.vary_ratio(1.2 if wound_up else 0.38, 1.7)
     outer = a.vary(max(length - 0.8, 0.1), min(length + 0.15, 0.97))
     ends = [in_front(outer - length, up, reach * a.vary(0.85, 1)), in_front(outer, up + slope * length, reach)]
+    if outer > 0.75:  # the arm ends beside the body
+        ends[1] = (*ends[1][:2], ends[1][2] - a.rng.uniform(0, 0.25))
     first, last = ends if towards == a.side else ends[::-1]
     seconds = a.vary_ratio(0.3, 0.85) * (0.6 + 0.45 * length)
     twist = a.vary(0, 0.35) * length * (1 if towards == a.side else -1)
@@ -81,7 +83,7 @@ def swipe(a: Actor, *, towards: str) -> None:
         a.trace(seconds, hand=np.sin(np.linspace(0, np.pi, 9))[:, None] ** 2 * arch)
         a.now = began
         end = a.move(seconds, a.vary(0, 0.3), hand=last, trunk=(0, 0, -twist))
-        a.cue(f"swipe_{towards}", began + 0.7 * (end - began), end - 0.05, end + 2 * PATIENCE, start)
+        a.cue(f"swipe_{towards}", began + 0.8 * (end - began), end, end + 2 * PATIENCE, start)
         a.wait(a.pick(0.1, 0, 0, 0.4, 1.0) * a.vary(0.5, 1.5))
     if a.chance(0.15):
         _return_stroke(a, in_front(0.6 * first[0], first[1] - 0.1, 0.7), seconds)
@@ -89,7 +91,7 @@ def swipe(a: Actor, *, towards: str) -> None:
         a.wait(a.vary(0.6, 1.2))
         began, end = a.now, a.move(0.85 * seconds, hand=first)
         back = "swipe_left" if towards == "right" else "swipe_right"
-        a.cue(back, began + 0.7 * (end - began), end - 0.05, end + 2 * PATIENCE, began)
+        a.cue(back, began + 0.8 * (end - began), end, end + 2 * PATIENCE, began)
 
 
 def _return_stroke(a: Actor, to: Vector, stroke_seconds: float) -> None:
@@ -180,12 +182,12 @@ def throw(a: Actor) -> None:
         body["heading"] = (-effort * a.vary(0.4, 1.1), 0, 0)
     a.move(a.vary(0.4, 1.0), a.vary(0, 0.25), **dict.fromkeys(hands, back), **body)
     a.wait(a.pick(0.1, 0, 0, 0.5) * a.vary(0.5, 1.5))
-    seconds, began = a.vary(0.18, 0.48), a.now
+    seconds = a.vary(0.18, 0.48)
     a.move(seconds, 0.55, **dict.fromkeys(hands, top))
     after = {"other": a.within((0, 0.3), (-0.95, -0.5), (-0.4, 0.3))} if "other" in body else {}
     lean = (effort * a.vary(0, 0.65), -0.15 * effort, effort * a.vary(0.1, 0.8))
     end = a.move(seconds, 0.3, trunk=lean, heading=ZERO, **dict.fromkeys(hands, release), **after)
-    a.cue("throw", began + 0.6 * (end - began), end + 0.05, end + 3 * PATIENCE)
+    a.cue("throw", end, end + PATIENCE, end + 3 * PATIENCE)
     if a.chance(0.55):
         a.move(a.vary(0.25, 0.55), 0.1, hand=a.within((-0.8, 0.1), (-0.9, -0.3), (0.1, 0.7)))
     a.wait(a.pick(0.1, 0, 0.4, 0.8) * a.vary(0.5, 1.5))
@@ -195,8 +197,8 @@ def clap(a: Actor) -> None:
     """One wide clap, or a round of applause, which is still one gesture."""
     count, up = a.pick(3, 1, 1, 1, 2, 4, 6), a.pick(*[a.vary(-0.6, 0.3)] * 12, 0.75)
     count += up > 0.5  # hands that meet overhead only once make a shape
-    together = (_TOUCHING + a.vary(-0.05, 0.14), up, a.vary(0.35, 1 - 0.5 * abs(up)))
-    gap = a.vary(0.4, 1.25) if count == 1 or a.chance(0.3) else a.vary_ratio(0.12, 0.85)
+    together = (_TOUCHING + a.vary(-0.05, 0.14), up, a.vary(0.25, 1 - 0.5 * abs(up)))
+    gap = a.vary(0.4, 1.25) if count == 1 or a.chance(0.4) else a.vary_ratio(0.12, 0.85)
     apart = (_TOUCHING + gap, up - a.vary(-0.2, 0.5) * gap, together[2] * (1 - a.vary(0.1, 0.9) * gap**2 / 1.3))
     seconds, contacts = a.vary(0.1, 0.22) + gap * a.vary(0.05, 0.4), []
     a.move(a.vary(0.35, 0.85), a.vary(0, 0.3), hand=apart, other=apart, elbows=(a.vary(0, 0.4),) * 2 + (0,))
@@ -235,9 +237,9 @@ def draw_tick(a: Actor) -> None:
     """A short stroke down and a long one up. It is how an X begins, so it is known only once the hand has stopped."""
     way = a.pick(*[1] * 6, -1)
     corners = [
-        (-way * a.vary(0.5, 1.1), a.vary(-0.3, 0.7)),
+        (-way * a.vary(0.0, 1.1), a.vary(-0.3, 0.7)),
         (way * a.vary(-0.4, 0.2), -1),
-        (way * a.vary(0.8, 1.5), a.vary(0.8, 1.5)),
+        (way * a.vary(0.7, 1.7), a.vary(0.7, 1.5)),
     ]
     end = on_a_screen(a, [corners])[1]
     a.wait(a.vary_ratio(0.03, 0.7))
@@ -247,7 +249,7 @@ def draw_tick(a: Actor) -> None:
 def arc(a: Actor, turns: float) -> float:
     """Part of a circle, or several. Returns the seconds that one turn takes."""
     size, reach, way = a.vary(0.16, 0.75), a.vary(0.7, 1.05), a.pick(1, -1)
-    width, (out, up, _) = size * a.vary(0.7, 1.15), a.within((-0.1, 0.25), (-0.2, 0.3), (0, 0))
+    width, (out, up, slant) = size * a.vary(0.6, 1.15), a.within((-0.1, 0.25), (-0.3, 0.3), (-0.45, 0.45))
     share = np.linspace(0, 1, 8 + int(16 * turns))
     angles = (
         a.pick(0, 0, 0, 0.25, 0.5, 0.5, 0.75)
@@ -257,22 +259,23 @@ def arc(a: Actor, turns: float) -> float:
     sizes = 1 + share * a.rng.gauss(0, 0.12)
     path = np.array(
         [
-            in_front(out + width * grown * math.sin(angle), up + size * grown * math.cos(angle), reach)
+            in_front(out + width * grown * math.sin(angle + slant), up + size * grown * math.cos(angle), reach)
             for angle, grown in zip(2 * np.pi * angles, sizes, strict=True)
         ]
     )
     a.move(a.vary(0.45, 1.0), a.vary(0, 0.3), hand=tuple(path[0]))
     a.wait(a.pick(0.1, 0, 0.35) * a.vary(0.3, 1.5))
-    period = a.vary_ratio(0.7, 2.8)
+    period = a.vary_ratio(0.6, 2.8)
+    a.now -= 0.1 * a.fluency / a.tempo
     a.trace(period * turns, hand=path)
     return period / a.tempo
 
 
 def circle(a: Actor) -> None:
-    turns = a.pick(1, 1, 1, 1, 2, 3) * a.vary(0.95, 1.2)
+    turns = a.pick(1, 1, 1, 1, 2, 3) * a.vary(0.88, 1.2)
     period = arc(a, turns)
     began = a.now - period * turns
-    a.cue("circle", began + 0.85 * period, min(began + period, a.now), a.now + 0.5)
+    a.cue("circle", began + 0.8 * period, min(began + period, a.now), a.now + 0.5)
     a.wait(a.vary(0, 0.35))
 
 

@@ -35,9 +35,9 @@ def _strike(a: Actor, gesture: str, ready: Vector, goal: Vector, trunk: Vector, 
             heading=(turn / 2, 0, 0),
             **wide,
         )
-        began, end = a.now, a.move(a.vary(0.18, 0.5), leg=goal, trunk=trunk, heading=(turn, 0, 0), **arms)
+        end = a.move(a.vary(0.18, 0.5), leg=goal, trunk=trunk, heading=(turn, 0, 0), **arms)
         peak = end - 0.03 + 1.5 * (1 - high) * PATIENCE
-        a.cue(gesture, peak - 0.2 * (end - began), peak, peak + 1.7 * PATIENCE, start)
+        a.cue(gesture, peak + 0.03, peak + 0.05, peak + 1.7 * PATIENCE, start)
         a.wait(a.pick(0, 0, 0, 0, 0.1, 0.3, 2.5) * a.vary(0.4, 1.6) * high)  # some leave the leg out
         if a.chance(0.4):
             a.move(a.vary(0.2, 0.4), 0.4, leg=(0.7 * goal[0], 0.6 * goal[1], a.vary(0.5, 1.5)))
@@ -97,7 +97,8 @@ def jump(a: Actor) -> None:
         # Folding the legs lifts the feet. It does not lower the body.
         lift = 4 * height * share * (1 - share) + 0.4 * (2 - np.cos(folded[:, 0]) - np.cos(folded[:, 2] - folded[:, 0]))
         a.trace(flight, place=np.column_stack([0 * share, lift, drift * share]), leg=folded, support=folded)
-        a.cue("jump", began, (began + a.now) / 2, (began + a.now) / 2 + 2 * PATIENCE, start)
+        top = (began + a.now) / 2  # until then, it could be someone who stands up briskly
+        a.cue("jump", top, top + 0.03, top + 2.5 * PATIENCE, start)
         a.now -= 0.06 / a.tempo
         a.move(a.vary(0.18, 0.3), **crouched(depth * a.vary(0.5, 1), depth * a.vary(0.1, 0.5)), **back)
         start = a.now

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from gestured_drivers.motion.actor import HANGING, ZERO, Actor, Program, Vector, in_front
 from gestured_drivers.motion.arm_gestures import arc, on_a_screen
 from gestured_drivers.motion.body_gestures import balancing, crouched
@@ -96,6 +98,22 @@ def raised_hand(a: Actor) -> None:
         a.move(a.vary(0.35, 0.7), 0.5, **dict.fromkeys(hands, via))
 
 
+def stretching(a: Actor) -> None:
+    """Straight arms go up by the sides or the front, and come down again. They stay apart, or they pause."""
+    hands, ahead = (
+        a.pick(("hand", "other"), ("hand", "other"), ("hand",)),
+        a.pick(0.1, 0.1, 0.4, 1.3) * a.vary(0.3, 1.2),
+    )
+    held = a.chance(0.5)
+    share, top = np.linspace(0, 1, 16), a.vary(2.2, 3.4 if held else 2.95)
+    angles = 0.15 + (top - 0.15) * share**2 * (3 - 2 * share)
+    path = np.column_stack([np.sin(angles) * math.cos(ahead), -np.cos(angles), np.sin(angles) * math.sin(ahead) + 0.1])
+    a.move(a.vary(0.2, 0.5), 0.5, **dict.fromkeys(hands, tuple(path[0])))
+    a.trace(a.vary(0.6, 1.8), **dict.fromkeys(hands, path))
+    a.wait(a.vary(0.6, 2.2) if held else a.vary(0, 0.3))
+    a.trace(a.vary(0.6, 1.8), **dict.fromkeys(hands, path[::-1]))
+
+
 def drawing(a: Actor) -> None:
     """Letters and shapes that share strokes with an X, a tick, a circle or a swipe."""
     if a.chance(0.2):
@@ -126,8 +144,9 @@ def mime(a: Actor) -> None:
         ((-0.1, -0.55, 0.55), (0.18, 0, 0), (0, 0, 0.18), 0),
         ((0.1, -0.65, 0.45), (0, 0.08, 0.35), ZERO, a.pick(0, 1)),
         ((0.3, 0.55, 0.3), (0, 0.3, 0), (0, 0, 0.1), a.pick(-1, 0, 1)),
+        ((0.3, 0.4, 0.4), (0, 0.18, -0.25), ZERO, a.pick(1, 1, 0, -1)),
     )
-    size, place = a.vary(0.5, 1.25), _near(a, place, 0.15)
+    size, place, sine = a.vary(0.5, 1.25), _near(a, place, 0.15), _near(a, sine, 0.3 * math.hypot(*sine))
     swings = {
         part: tuple((sign * size * x, sign * size * y, sign * size * z) for x, y, z in (sine, cosine))
         for part, sign in (("hand", 1), ("other", other))
@@ -174,6 +193,26 @@ def pointing(a: Actor) -> None:
         out, up = min(max(out + across, -0.4), 0.6), min(max(up + upwards, -0.45), 0.5)
         a.move(a.vary(0.5, 1.2), a.vary(0, 0.3), hand=in_front(out, up, reach))
         a.wait(a.pick(0, 0.2, 0.5))
+
+
+def beckoning(a: Actor) -> None:
+    """The arm is held out in front, and the hand or the forearm curls towards the body again and again."""
+    place, size = in_front(a.vary(-0.25, 0.3), a.vary(-0.35, 0.3), a.vary(0.55, 0.98)), a.vary_ratio(0.035, 0.25)
+    a.move(a.vary(0.4, 1), a.vary(0, 0.4), hand=place)
+    swing = (size * a.vary(-0.3, 0.3), -size * a.vary(0, 0.9), size)
+    a.oscillate(a.vary(1.2, 3.2), a.pick(3, 2, 4, 6), **{a.pick("wrist", "hand"): swing})
+
+
+def handling(a: Actor) -> None:
+    """Both hands are busy with one thing: a book, a phone, a guitar, food, or a coat's buttons."""
+    centre, gap = a.within((-0.2, 0.2), (-0.75, -0.15), (0.3, 0.7)), a.vary(0.02, 0.4)
+    for _ in range(a.pick(3, 4, 6)):
+        x, y, z = _near(a, centre, 0.12)
+        half, tilt = gap * a.vary(0.3, 1.5) - 0.3, a.vary(-0.12, 0.12)
+        a.move(a.vary_ratio(0.4, 1.2), a.vary(0, 0.4), hand=(half + x, y - tilt, z), other=(half - x, y + tilt, z))
+        if a.chance(0.3):
+            a.oscillate(a.vary(1.5, 4), a.pick(3, 5), wrist=_near(a, ZERO, a.vary_ratio(0.03, 0.14)))
+        a.wait(a.vary_ratio(0.05, 1))
 
 
 def daily(a: Actor) -> None:
@@ -251,7 +290,22 @@ def footwork(a: Actor) -> None:
             **balancing(a),
         )
     a.wait(a.vary(0, 1.2))
-    a.move(a.vary(0.5, 1), leg=ZERO, support=ZERO, place=(x, 0, z))
+    a.move(a.vary(0.35, 1), leg=ZERO, support=ZERO, place=(x, 0, z))
+
+
+def stairs(a: Actor) -> None:
+    """Up a few steps, or onto a kerb or a stool, and down again."""
+    rise, count, seconds = a.vary(0.1, 0.42), a.pick(1, 1, 2, 3), a.vary(0.35, 0.9)
+    run, lead, trail = a.vary(0.1, 0.45), "leg", "support"
+    for way in (1, -1):
+        for _ in range(count):
+            (x, y, z), lifted = a.at("place"), (0.3 + 2.6 * rise, 0.05, 0.4 + 3 * rise)
+            a.move(0.7 * seconds, 0.3, **{lead: lifted if way > 0 else (0.35, 0.05, 0.15)})
+            after = {lead: (0, 0.05, 0.15), trail: (-0.25, 0.05, 0.4) if way > 0 else (0.5 * lifted[0], 0, lifted[2])}
+            a.move(seconds * (0.85 + 0.15 * way), 0.2, place=(x, y + way * rise, z + run), **after)
+            lead, trail = trail, lead
+        a.move(0.6 * seconds, leg=ZERO, support=ZERO)
+        a.wait(a.pick(0, 0, 0.5, 1))
 
 
 def squat(a: Actor) -> None:
@@ -290,7 +344,7 @@ def sitting(a: Actor) -> None:
         a.move(a.vary(0.5, 1.2), a.vary(0, 0.4), leg=seat, support=seat, place=(x, 0, z - back))
         a.move(a.vary(0.4, 1.0), trunk=(a.vary(-0.45, 0.15), 0, 0))
         a.move(a.vary(0.5, 0.9), 0.4, trunk=(a.vary(0.3, 0.8), 0, 0), place=(x, 0, z))
-        a.relax(a.vary(0.6, 1.2))
+        a.relax(a.vary(0.4, 1.2))
 
 
 def lounging(a: Actor) -> None:
@@ -330,9 +384,12 @@ OTHER_ARM_MOVEMENT: tuple[Program, ...] = (
     *[invented] * 8,
     *[daily] * 3,
     *[drawing] * 5,
-    *[mime] * 2,
+    *[mime] * 3,
     *[hand_over_hand] * 2,
     pointing,
+    beckoning,
+    stretching,
+    handling,
     *[raised_hand] * 2,
     sway,
 )
@@ -345,4 +402,12 @@ OTHER_BODY_MOVEMENT: tuple[Program, ...] = (
     lounging,
     housework,
     hand_over_hand,
+    stairs,
+)
+# The programs that go together in one scene of daily life.
+EVERYDAY: tuple[tuple[Program, ...], ...] = (
+    (daily, handling),
+    (daily, daily, handling),
+    (daily, handling, footwork, housework, lounging, stairs),
+    (sitting, lounging),
 )

@@ -33,9 +33,13 @@ OF_THE_LEGS = (
     other.leg_lift,
     other.footwork,
     other.squat,
+    other.stairs,
 )
 # The most varied gestures come up twice as often.
-_OF_THE_ARMS = (*ARM_GESTURES.values(), *map(GESTURES.__getitem__, ("punch", "push", "wave", "throw")))
+_OF_THE_ARMS = (
+    *ARM_GESTURES.values(),
+    *map(GESTURES.__getitem__, ("punch", "push", "wave", "throw", "circle", "draw_tick")),
+)
 _GUARD = ((-0.1, -0.25, 0.42), 0.1)
 _RESTING = (
     *[(HANGING, 0.0)] * 14,
@@ -81,11 +85,17 @@ def random_acts(rng: Random, count: int, gesture_share: float) -> list[Act]:
     return acts
 
 
+def everyday_acts(rng: Random, count: int) -> list[Act]:
+    """What someone does who pays the sensor no attention."""
+    programs = rng.choice(other.EVERYDAY)
+    return [Act(rng.choice(programs), rng.getrandbits(48), rng.choice(("left", "right"))) for _ in range(count)]
+
+
 def scene_of(acts: Sequence[Act], frames: int, seed: int) -> Scene:
     """The acts that do not fit are cut short or left out."""
     rng, noise = Random(seed), np.random.default_rng(seed)
     tempo = math.exp(rng.gauss(-0.1, 0.17) if rng.random() < 0.75 else rng.uniform(-0.8, 0.65))
-    a = Actor(rng, tempo=tempo, looseness=rng.uniform(0.03, 0.16))
+    a = Actor(rng, tempo=tempo, looseness=rng.uniform(0.03, 0.16), fluency=min(max(rng.uniform(-0.7, 1.5), 0), 1))
     needs_legs = any(act.legs or act.program not in (*ARM_GESTURES.values(), *other.OTHER_ARM_MOVEMENT) for act in acts)
     stance = (
         "standing" if needs_legs else rng.choice(("standing", "standing", "walking", "seated", "seated", "wheelchair"))
@@ -96,6 +106,7 @@ def scene_of(acts: Sequence[Act], frames: int, seed: int) -> Scene:
         if a.now < frames / FPS:
             beats[act.plan] = _perform(a, act)
             if rng.random() < 0.9:  # otherwise straight on to the next
+                a.now -= 0.15 * a.fluency / a.tempo
                 a.relax(rng.uniform(0.4, 1.0))
                 a.wait(rng.expovariate(2.5))
             else:

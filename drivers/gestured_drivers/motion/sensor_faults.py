@@ -64,6 +64,17 @@ def _through_a_camera(joints: Numbers, rng: Generator, size: float) -> Numbers:
     return joints
 
 
+def _warped(joints: Numbers, rng: Generator, metres: tuple[float, float, float]) -> Numbers:
+    """A tracker's error depends on the pose, so it comes back whenever an arm passes through the same place."""
+    reach = joints[:, _HANDS] - joints[:, _SHOULDERS]
+    waves = np.sin((reach * np.array([[-1, 1, 1], [1, 1, 1]])) @ rng.normal(0, 5, (3, 6)) + rng.uniform(0, 7, 6))
+    errors = waves.reshape(-1, 2, 2, 3) * metres * np.array([[-1, 1, 1], [1, 1, 1]])[:, None] * rng.random()
+    joints = joints.copy()
+    joints[:, _ELBOWS] += errors[:, :, 0]
+    joints[:, _HANDS] += 0.7 * errors[:, :, 1]
+    return joints
+
+
 def _misread(joints: Numbers, rng: Generator) -> Numbers:
     """A depth tracker takes a back for a front, and lets a limb hang when it is hidden or points at the sensor."""
     away = joints[:, _SHOULDERS.start, 0] > joints[:, _SHOULDERS.start + 1, 0]
@@ -101,6 +112,21 @@ def _guess_legs(joints: Numbers, rng: Generator, seated: bool) -> None:
         joints[:, [knee, foot]] += errors
 
 
+def confused(joints: Numbers, rng: Generator) -> Numbers:
+    """A tracker that is given furniture or a held object for a limb flickers between a few guesses for seconds."""
+    frames, joints = len(joints), joints.copy()
+    aside, _, back = _unit(joints[:, _NECK] - joints[:, _TORSO]).T
+    lying = np.hypot(aside, back.clip(0)) > rng.uniform(0.55, 0.9)
+    parts = [list(limb) for limb in _LIMBS] + [[_HEAD, _NECK, _SHOULDERS.start, _SHOULDERS.start + 1]]
+    for part, chance in zip(parts, (0.6, 0.6, 0.4, 0.4, 0.15), strict=True):
+        during = lying | ((_snapping(rng, frames, 120) > -0.5) & (rng.random() < chance))
+        guesses = rng.normal(0, rng.uniform(0.03, 0.2), (3, 1, 3)) + rng.normal(0, 0.04, (3, len(part), 3))
+        guesses[0], guesses[:, 0] = 0, guesses[:, 0] * rng.random()
+        chosen = np.digitize(_snapping(rng, frames, np.exp(rng.uniform(0.7, 3))), (0, 0.8))
+        joints[:, part] += (during * (1 + lying))[:, None, None] * guesses[chosen]
+    return joints
+
+
 def observed(joints: Numbers, rng: Generator, *, stance: str = "standing", severity: float = 1.0) -> Numbers:
     """Takes and gives (frames, 15, 3) metres. A recording that has a tracker's faults already needs less `severity`.
 
@@ -111,9 +137,9 @@ def observed(joints: Numbers, rng: Generator, *, stance: str = "standing", sever
     noisy = severity * min(rng.lognormal(-0.35, 0.7), 2.5)
     axes = (1, 1, rng.choice([1, 1, 2.5]))
     if rng.random() < _CAMERAS * severity:
-        joints = _through_a_camera(joints, rng, size)
+        joints = _warped(_through_a_camera(joints, rng, size), rng, (0.03 * size, 0.04 * size, 0.14 * size))
     elif rng.random() < 0.6 * severity:
-        joints = _misread(joints, rng)
+        joints = _warped(_misread(joints, rng), rng, (0.04 * size, 0.04 * size, 0.05 * size))
     offsets = rng.normal(0, 0.014 * size, (count, 3))
     errors = offsets + 0.7 * (offsets[NITE.opposites] * (-1, 1, 1))
     errors = errors + axes * (0.008 * noisy * wander(rng, frames, rng.uniform(8, 40), count, 3))
