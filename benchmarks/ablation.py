@@ -21,10 +21,8 @@ LEFT_OUT = {
     "The encoder's state": {"state_weight": 0},
     "Rejection": {"rejection": False},
     "Synthetic negatives": {"negatives": 0},
-    "Changes of tempo": {"tempo": 0},
     "Changes of style, and sensor noise": {"style": 0},
     "Other stances": {"restage": 0},
-    "Splices": {"splice": 0},
 }
 
 

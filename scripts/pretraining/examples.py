@@ -23,6 +23,7 @@ NAMES = tuple(sorted(GESTURES))
 STEPS, RATE = 150, FPS / STRIDE  # of the encoder, in one example and in a second
 _FRAMES = STEPS * STRIDE
 _REAL, _EVERYDAY, _GRAFTED, _UPPER_BODY_ONLY = 0.28, 0.12, 0.26, 0.03  # shares of pairs
+_HURRIED = 0.35  # the share of real clips that lose the rest at their ends, so that one runs into the next
 _EMBODIED = 0.5  # the share of generated scenes that get a real person's posture and tracking noise
 _EVERYDAY_WEIGHT = 4.0  # people spend most of their time not gesturing, so a false event there costs more
 _GESTURES = 0.5  # the share of generated acts
@@ -174,10 +175,13 @@ def _chained(rng, noise, clips):
         )
         frames = np.cumsum(rates) - rates[0] - rng.randrange(12)
         frames = frames[frames < len(clip.bones) + rng.randrange(8)]
+        if hurried := clip.action and rng.random() < _HURRIED:
+            start, end = np.interp((rng.uniform(0, 0.2), rng.uniform(0.85, 1)), (0, 1), clip.span) * FPS
+            frames = frames[(frames >= start - 2) & (frames <= end + 2)]
         bones = restyled(noise, at_steps(mirrored(clip.bones) if mirror else clip.bones, frames), 0.8)
         if parts:
             bones[:, TORSO] += parts[-1][-1, TORSO] - bones[0, TORSO]
-            eased = (1 - np.cos(np.linspace(0, np.pi, rng.randrange(12, 24)))) / 2
+            eased = (1 - np.cos(np.linspace(0, np.pi, rng.randrange(12, 24) // (2 if hurried else 1)))) / 2
             began = sum(map(len, parts)) / FPS
             parts.append(at_steps(np.stack([parts[-1][-1], bones[0]]), eased))
             doubts.append(Doubt(NAMES, began, began + len(eased) / FPS + 0.2))

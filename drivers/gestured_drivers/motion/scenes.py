@@ -105,7 +105,10 @@ def scene_of(acts: Sequence[Act], frames: int, seed: int) -> Scene:
     for act in acts:
         if a.now < frames / FPS:
             beats[act.plan] = _perform(a, act)
-            if rng.random() < 0.9:  # otherwise straight on to the next
+            if (luck := rng.random()) < 0.2:  # the next begins while the arms are still on their way down
+                a.relax(seconds := rng.uniform(0.5, 0.9))
+                a.now -= rng.uniform(0.3, 0.8) * seconds / a.tempo
+            elif luck < 0.88:  # otherwise straight on to the next
                 a.now -= 0.15 * a.fluency / a.tempo
                 a.relax(rng.uniform(0.4, 1.0))
                 a.wait(rng.expovariate(2.5))

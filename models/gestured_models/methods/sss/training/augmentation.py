@@ -1,4 +1,4 @@
-"""Makes many performances of few: at other tempos, in other styles, from other stances and before other sensors."""
+"""Makes many performances of few: in other styles, from other stances and before other sensors."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,19 +7,15 @@ import numpy as np
 from numpy.random import Generator
 
 from gestured_drivers.skeleton import Floats
-from gestured_models.body.bones import ARMS, AT_REST, LEGS, LIMBS, TRUNK, at_steps, wander
+from gestured_models.body.bones import ARMS, AT_REST, LEGS, LIMBS, TRUNK, wander
 from gestured_models.body.channels import ELBOW, HAND, KNEE, TORSO
 from gestured_models.methods.sss.training.chains import Chain
-from gestured_models.methods.sss.training.hyperparameters import Hyperparameters
 from gestured_models.methods.sss.training.takes import Performance
-from gestured_models.methods.sss.training.windows import UNTAUGHT, Classes, Window
+from gestured_models.methods.sss.training.windows import UNTAUGHT, Window
 
-_BRISK_LEAD = 30  # steps; a gesture that is shown more slowly than this gets quicker once people are used to it
-_HURRY = 0.8  # how much of the way to that lead, at most, on a log scale
 _GLITCHES = 0.012  # a step, in which a limb jumps away for a moment
-_LEAD_IN = 45  # steps of the performance before, in a copy that follows one
 _TAKES_PART = 0.5  # the share of a gesture's movement from which a limb belongs to it
-_BLEND = 6  # steps in which one performance fades into the next
+_BLEND = 6  # steps before a performance from which it leaves the other stance
 _BOTH_ARMS = slice(ELBOW, HAND + 2)
 _LOOSENESS = np.full((len(AT_REST), 1), 0.13, np.float32)  # radians by which each bone's direction varies
 _LOOSENESS[TRUNK] *= 0.5
@@ -46,21 +42,14 @@ def restyled(rng: Generator, bones: Floats, amount: float) -> Floats:
     return np.asarray(bones + np.float32(0.4) * lengths * looseness * wander(rng, steps, 12, len(AT_REST), 3))
 
 
-def varied(
-    rng: Generator, bones: Floats, classes: Classes, chosen: Hyperparameters, lead: float = 0
-) -> tuple[Floats, Classes]:
-    """At a tempo that drifts, restyled, and seen by a noisy sensor. A long `lead` to the action point is shortened."""
-    hurry = _HURRY * rng.random() * np.log(max(lead / _BRISK_LEAD, 1)) * bool(chosen.tempo)
-    drift = 0.8 * rng.normal() + 0.6 * wander(rng, 2 * len(bones) + 1, 25)
-    rates = np.exp(hurry + chosen.tempo * drift).clip(0.5, 2.6)
-    steps = np.cumsum(rates) - rates[0]
-    steps = steps[steps <= len(bones) - 1]
-    bones = restyled(rng, at_steps(bones, steps), chosen.style)
-    bones += rng.standard_normal(bones.shape, np.float32) * np.float32(chosen.style * rng.exponential(0.003))
-    for _ in range(rng.poisson(chosen.style * _GLITCHES * len(steps))):
-        first, joints = rng.integers(len(steps)), LIMBS[rng.integers(len(LIMBS))][rng.integers(2) :]
+def varied(rng: Generator, bones: Floats, amount: float) -> Floats:
+    """Restyled, and seen by a noisy sensor. The tempo stays, since neither DTW nor the encoder depends much on it."""
+    bones = restyled(rng, bones, amount)
+    bones += rng.standard_normal(bones.shape, np.float32) * np.float32(amount * rng.exponential(0.003))
+    for _ in range(rng.poisson(amount * _GLITCHES * len(bones))):
+        first, joints = rng.integers(len(bones)), LIMBS[rng.integers(len(LIMBS))][rng.integers(2) :]
         bones[first : first + rng.integers(1, 6), joints] += rng.normal(0, 0.15, (len(joints), 3))
-    return bones, classes[steps.round().astype(np.int64)]
+    return bones
 
 
 def _ramp(steps: int, start: float, stop: float) -> Floats:
@@ -85,14 +74,3 @@ def restaged(
         others = [*TRUNK, TORSO, *LEGS[0], *LEGS[1]]
         bones[:, others] = stance[others] + 0.6 * rng.random() * (bones[:, others] - bones[0, others])
     return replace(window, bones=bones, classes=np.where((steps >= start)[:, None], window.classes, UNTAUGHT))
-
-
-def spliced(rng: Generator, window: Window, performance: Performance, other: Window, earlier: Performance) -> Window:
-    """Straight after another performance, with no rest between them."""
-    cut = int(earlier.point + (earlier.end - earlier.point) * rng.uniform(0.15, 1))
-    first = int(performance.start + (performance.point - performance.start) * rng.uniform(0, 0.45))
-    lead_in, bones = other.bones[: cut + 1][-_LEAD_IN:].copy(), window.bones[first:]
-    lead_in[:, TORSO] += bones[0, TORSO] - lead_in[-1, TORSO]
-    bones = lead_in[-1] + _ramp(len(bones), -1, _BLEND) * (bones - lead_in[-1])
-    classes = np.concatenate([np.full((len(lead_in), 2), UNTAUGHT), window.classes[first:]])
-    return replace(window, bones=np.concatenate([lead_in, bones]), classes=classes)

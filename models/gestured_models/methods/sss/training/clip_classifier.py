@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from sklearn.linear_model import Ridge
 
 from gestured_drivers.skeleton import Floats
@@ -15,7 +16,7 @@ from gestured_models.methods.sss.features import Extractor, extracted
 from gestured_models.methods.sss.training.augmentation import varied
 from gestured_models.methods.sss.training.chains import Chain
 from gestured_models.methods.sss.training.hyperparameters import Hyperparameters
-from gestured_models.methods.sss.training.windows import Classes, Window
+from gestured_models.methods.sss.training.windows import Window
 from gestured_models.model import Arrays
 
 _COPIES, _MOST_COPIES = 6, 1800  # of a performance, and in all
@@ -25,22 +26,22 @@ _NEGATIVE = slice(60, 130)  # the steps of a scene that are cut out as a clip
 
 def _clips(
     rng: Generator, windows: Sequence[Window], chains: Sequence[Chain], negatives: Sequence[Floats]
-) -> Iterator[tuple[Floats, Classes, str | None]]:
-    """Bones, 1 at the steps that make up the clip, and its gesture. Each gesture gets as many."""
-    by_gesture: dict[str, list[tuple[Floats, Classes, bool]]] = {}
+) -> Iterator[tuple[Floats, NDArray[np.int64], str | None]]:
+    """Bones, the steps that make up the clip, and its gesture. Each gesture gets as many."""
+    by_gesture: dict[str, list[tuple[Floats, NDArray[np.int64], bool]]] = {}
     for window in windows:
         if own := window.performance:
             steps, mirror = np.arange(len(window.bones)), chains[own.chain].mirror
             inside = (steps >= own.start) & (steps <= max(own.end, own.start + SHORTEST))
             either_side = mirror >= 0 and chains[mirror].gesture == own.gesture
-            by_gesture.setdefault(own.gesture, []).append((window.bones, inside.astype(np.int64), either_side))
+            by_gesture.setdefault(own.gesture, []).append((window.bones, steps[inside], either_side))
     share = min(max(_MOST_COPIES // len(by_gesture), _COPIES), _COPIES * max(map(len, by_gesture.values())))
     for gesture, found in by_gesture.items():
         for index in rng.permutation(max(len(found), share))[:share]:
-            bones, classes, either_side = found[index % len(found)]
-            yield mirrored(bones) if either_side and rng.random() < 0.5 else bones, classes, gesture
+            bones, inside, either_side = found[index % len(found)]
+            yield mirrored(bones) if either_side and rng.random() < 0.5 else bones, inside, gesture
     for bones in negatives:
-        yield bones[: _NEGATIVE.stop], (np.arange(_NEGATIVE.stop) >= _NEGATIVE.start).astype(np.int64), None
+        yield bones[: _NEGATIVE.stop], np.arange(_NEGATIVE.start, _NEGATIVE.stop), None
 
 
 def learn_clip_map(
@@ -55,10 +56,9 @@ def learn_clip_map(
     """Ridge regression on varied copies, with a row for each chain that says whether the clip shows its gesture."""
     rows, targets = [], []
     for bones, inside, gesture in _clips(rng, windows, chains, negatives):
-        bones, inside = varied(rng, bones, inside, chosen)
-        if inside.any():
-            rows.append(pooled(extractor, extracted(extractor, poses_of(bones), np.flatnonzero(inside)).features))
-            targets.append([chain.gesture == gesture for chain in chains])
+        poses = poses_of(varied(rng, bones, chosen.style))
+        rows.append(pooled(extractor, extracted(extractor, poses, inside).features))
+        targets.append([chain.gesture == gesture for chain in chains])
     values = np.array(rows)
     mean, scales = values.mean(axis=0), np.tile(weights, POOLS) / (values.std(axis=0) + 1)
     scales[len(weights) :] /= np.sqrt(POOLS - 1)  # the thirds together weigh as much as the least values

@@ -8,8 +8,6 @@ class Hyperparameters:
     templates: int = 6  # of each length for each channel
     state_weight: float = 3.0  # of the encoder's state against the SSS costs, once both are standardised
     negatives: float = 0.33  # the share of samples that are synthetic negatives
-    tempo: float = 0.27  # the standard deviation of its log
     style: float = 1.0  # how much limbs are turned and scaled, and how much the sensor errs
     restage: float = 0.3  # the share of copies that are moved into another stance
-    splice: float = 0.2  # the share that follow another performance at once
     rejection: bool = True  # an event has to resemble an example

@@ -26,6 +26,7 @@ _COMPARED = 600  # performances of a gesture from which they are chosen
 # nearest few scenes of the synthetic negatives.
 _INTERCEPT, _SLOPE, _NEAREST, _STRICTEST = 0.365, 0.6, 5, 0.9
 _OUTLYING, _ENOUGH = 0.05, 8  # the share of a gesture's examples that may fall below its bound, if it has so many
+_LOOSEST = 0.1  # by which their spread can lower it, or a few wrong labels would let anything through
 _LONE = 0.025  # less for a single example, since the nearest of several is nearer
 _WITHIN = 15  # of the encoder's steps in which a scene has to pass through an exemplar's moments
 # Many gestures begin alike. Where no action point is given, an exemplar ends this share of the way from the point
@@ -82,8 +83,8 @@ def _chosen(examples: Sequence[Example], negatives: Floats) -> tuple[Floats, flo
     spread = np.quantile(to_another, _OUTLYING) if len(set(performances)) >= _ENOUGH else np.inf
     cosines = np.tensordot(exemplars[kept], negatives, (2, 2))
     to_scenes = maximum_filter1d(cosines, _WITHIN).mean(axis=1).max(axis=(0, 2))
-    bound = min(_INTERCEPT + _SLOPE * np.sort(to_scenes)[-_NEAREST:].mean(), _STRICTEST, spread)
-    return exemplars[kept], float(bound - _LONE * (len(set(performances)) == 1))
+    bound = min(_INTERCEPT + _SLOPE * np.sort(to_scenes)[-_NEAREST:].mean(), _STRICTEST)
+    return exemplars[kept], float(np.clip(spread, bound - _LOOSEST, bound) - _LONE * (len(set(performances)) == 1))
 
 
 def exemplar_arrays(examples: Sequence[Example], names: Sequence[str], negatives: Floats) -> Arrays:

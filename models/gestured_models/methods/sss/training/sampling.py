@@ -14,7 +14,7 @@ from gestured_models.body.bones import mirrored, poses_of
 from gestured_models.method import OnProgress
 from gestured_models.methods.sss.decoder import PHASES
 from gestured_models.methods.sss.features import Extractor, Features, extracted
-from gestured_models.methods.sss.training.augmentation import restaged, spliced, varied
+from gestured_models.methods.sss.training.augmentation import restaged, varied
 from gestured_models.methods.sss.training.chains import Chain
 from gestured_models.methods.sss.training.hyperparameters import Hyperparameters
 from gestured_models.methods.sss.training.windows import BACKGROUND, Classes, Window
@@ -43,7 +43,7 @@ def _negative_copies(
 ) -> Iterator[_Copy]:
     share = wanted / sum(map(len, negatives))
     for negative in negatives:
-        bones, classes = varied(rng, negative, np.full(len(negative), BACKGROUND), chosen)
+        bones, classes = varied(rng, negative, chosen.style), np.full(len(negative), BACKGROUND)
         yield _Copy(bones, classes, np.flatnonzero(rng.random(len(bones)) < share), EVERY_FOLD)
 
 
@@ -61,26 +61,15 @@ def _copies(
     shares = np.append(_BACKGROUND_SHARE, (1 - _BACKGROUND_SHARE) * np.sqrt(steps[1:]) / np.sqrt(steps[1:]).sum())
     draws = np.append(wanted * shares / steps, 0)  # of each step of a class; the last is for the untaught
 
-    performed: dict[tuple[int, int | None], list[Window]] = {}  # by fold, and by chain or not
-    for window in windows:
-        for key in (window.performance.chain, None) if window.performance else ():
-            performed.setdefault((window.fold, key), []).append(window)
     for window in windows:
         own = draws[window.classes[window.classes[:, 0] >= BACKGROUND, 0]]
         copies = int(np.clip(np.ceil(2 * np.median(own)), 1, _MOST_COPIES)) if len(own) else 0
         for _, mirror in product(range(copies), (0, 1)):
-            copy, luck = window, rng.random()
-            if (performance := window.performance) and luck < chosen.restage:
+            copy = window
+            if (performance := window.performance) and rng.random() < chosen.restage:
                 copy = restaged(rng, window, performance, chains[performance.chain], scenes)
-            elif performance and luck < chosen.restage + chosen.splice:
-                others = performed[window.fold, performance.chain if rng.random() < 0.5 else None]
-                earlier = (other := others[rng.integers(len(others))]).performance
-                # Two waves in a row are one wave.
-                if earlier and (earlier.chain != performance.chain or not chains[earlier.chain].cyclic):
-                    copy = spliced(rng, window, performance, other, earlier)
-            lead = performance.point - performance.start if performance and not performance.pointed else 0
-            bones = mirrored(copy.bones) if mirror else copy.bones
-            bones, classes = varied(rng, bones, copy.classes[:, mirror], chosen, lead)
+            bones = varied(rng, mirrored(copy.bones) if mirror else copy.bones, chosen.style)
+            classes = copy.classes[:, mirror]
             yield _Copy(bones, classes, np.flatnonzero(rng.random(len(classes)) < draws[classes] / copies), window.fold)
 
 
