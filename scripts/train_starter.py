@@ -25,7 +25,7 @@ from gestured_models.model_file import STARTER
 from scripts.pretraining.examples import NAMES, RATE
 from scripts.pretraining.loop import pretrained
 
-UPDATES = 48_000
+UPDATES = 46_000
 # Chosen on Kinder-Gator and on odd-numbered subjects. These gestures have lower scores, and are seldom false.
 THRESHOLDS = dict.fromkeys(NAMES, 0.75) | dict.fromkeys(("circle", "draw_tick", "draw_x", "push", "wave"), 0.35)
 CREDIT = (
