@@ -1,7 +1,7 @@
 // One recording's labels as they are being edited, with undo. Lists and labels are never changed in place.
 // A change that would not be what the user meant throws an Error that says why, and changes nothing.
 
-const SHORTEST = 0.1; // seconds
+export const SHORTEST = 0.1; // seconds
 const AFTER_EVENT = 0.5; // seconds that an accepted detection goes on for: an event comes before the end
 const LATE = 1 / 3; // seconds after a label's end in which an event still belongs to it
 const SAME = 0.02; // seconds; less than a frame

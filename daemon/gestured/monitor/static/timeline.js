@@ -1,5 +1,6 @@
 // The timeline: what part of the recording is in view, and what the mouse does to it.
 
+import { SHORTEST } from "./labelling.js";
 import { endOf } from "./lanes.js";
 import { complain, rem } from "./page.js";
 import { ROWS, describe, paint } from "./painting.js";
@@ -83,15 +84,15 @@ export class Timeline {
     const { row, lane, item, edge } = this.#under(press);
     const [labelling, from] = [this.labelling, this.timeAt(press.offsetX)];
     let dragging = false;
+    const withBody = (span) => ({ ...span, body: this.lanes.bodyAt(lane, (span.start + span.end) / 2) });
+    // Each step starts from the label as it was grabbed, so going too far and back leaves no trace.
     const drag = (time) => {
-      const drawn = { start: Math.min(from, time), end: Math.max(from, time) };
-      if (item)
-        labelling.alter(
-          edge ? { [edge]: edge === "start" ? Math.min(time, item.end) : time } : labelling.shifted(item, time - from),
-          dragging,
-        );
+      const drawn = withBody({ start: Math.min(from, time), end: Math.max(from, time) });
+      if (edge)
+        labelling.alter({ ...item, [edge]: edge === "start" ? Math.min(time, item.end - SHORTEST) : time }, dragging);
+      else if (item) labelling.alter(withBody(labelling.shifted(item, time - from)), dragging);
       else if (dragging) labelling.alter(drawn, true);
-      else labelling.add({ gesture: this.newName(), ...drawn, body: this.lanes.bodyAt(lane, from) });
+      else labelling.add({ gesture: this.newName(), ...drawn });
       dragging = true;
     };
     const follow = ({ offsetX: x }) => {
