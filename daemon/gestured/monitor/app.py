@@ -110,20 +110,19 @@ def _job_routes(jobs: Jobs, tutor: Tutor, trainer: Trainer) -> web.RouteTableDef
 
     @routes.post("/api/library/undo")
     async def undo(request: web.Request) -> web.Response:
-        await asked(request, dict)
-        tutor.undo()
+        tutor.undo((await asked(request, requests.Undo)).what)
         return as_json(jobs.state)
 
     @routes.post(_RECORDING + "/copy")
     async def copy(request: web.Request) -> web.Response:
         await asked(request, dict)
-        tutor.change("adding a recording", partial(trainer.copy, request.match_info["key"]))
+        tutor.change("adding a recording", partial(trainer.copy, request.match_info["key"]), trainer.show_library)
         return as_json(jobs.state)
 
     @routes.post("/api/training")
     async def train(request: web.Request) -> web.Response:
         held_out = (await asked(request, requests.Training)).held_out
-        jobs.start("Training", lambda: trainer.train(held_out, jobs.on_progress), undoable=False)
+        jobs.start("Training", lambda: trainer.train(held_out, jobs.on_progress))
         return as_json(jobs.state)
 
     return routes

@@ -23,7 +23,7 @@ class State:
     prompt: Prompt | None = None  # of a lesson
     progress: float | None = None  # 0..1
     saved: bool = False  # it is too late to cancel
-    undoable: bool = False
+    undo: str | None = None  # the change to the library that the page may offer to undo
     failed: bool = False
     warnings: Sequence[str] = ()
 
@@ -35,7 +35,8 @@ class Jobs:
         self.state = State()
         self._cancelled = False
 
-    def start(self, text: str, job: Callable[[], Report], *, undoable: bool = True) -> None:
+    def start(self, text: str, job: Callable[[], Report], undo: Callable[[], str | None] = lambda: None) -> None:
+        """`undo` names the change that the job has made to the library."""
         if self.state.busy:
             raise InputError("another change is under way: wait for it, or cancel it")
 
@@ -43,7 +44,7 @@ class Jobs:
             ended = State(text="It failed: the monitor's log says why.", failed=True)
             try:
                 report = job()
-                ended = State(text=report.text, warnings=report.warnings, saved=True, undoable=undoable)
+                ended = State(text=report.text, warnings=report.warnings, saved=True, undo=undo())
             except Cancelled:
                 ended = State(text="Cancelled. Nothing was saved.")
             except (InputError, ModelError, OSError) as error:

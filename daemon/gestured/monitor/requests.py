@@ -34,6 +34,10 @@ class Labels(msgspec.Struct):
     version: str = ""  # of the file when it was read
 
 
+class Undo(msgspec.Struct):
+    what: str  # the change that the page takes for the last one
+
+
 class Training(msgspec.Struct):
     held_out: str | None = None  # the key of a recording
 

@@ -43,11 +43,13 @@ class Trainer:
         return Report(f"Trained {', '.join(model.gestures)}. Use it with: gestured run --model {out}")
 
     def copy(self, key: str, draft: Draft) -> None:
-        """One recording's performers, into the library. The editor then shows the library's model."""
+        """One recording's performers, into the library."""
         recording = self._editor.entry(key).read()
         if recording.labels is None or not recording.tracks:
             raise InputError("there is nothing to learn from: label the recording, and save it")
         draft.add_copy(key, performers(recording))
+
+    def show_library(self) -> None:
         self._editor.model = None
 
 

@@ -1,6 +1,7 @@
 """What the page can ask of the library. Each is a job that ends by checking that the daemon has the new model."""
 
 from collections.abc import Callable
+from functools import partial
 
 from gestured.client import Source
 from gestured.monitor.jobs import Jobs
@@ -22,7 +23,8 @@ class Tutor:
 
     def teach(self, syllabus: Syllabus) -> None:
         name = syllabus.checked_name(self._library)
-        self._jobs.start(f"Teaching {name}", lambda: teach(syllabus, self._source, self._library, self._jobs.show))
+        job = partial(teach, syllabus, self._source, self._library, self._jobs.show)
+        self._jobs.start(f"Teaching {name}", job, self._library.last_change)
 
     def correct(self, mark: Mark, text: str) -> None:
         """The marked event was really the gesture `text`, which may be BACKGROUND."""
@@ -38,17 +40,26 @@ class Tutor:
             report = self._report(model, f"Checked: that movement {checked}." + also * bool(repeats))
             return report._replace(text="Saved in your library.") if report.warnings else report
 
-        self._jobs.start(f"Correcting {mark.gesture}", job)
+        self._jobs.start(f"Correcting {mark.gesture}", job, self._library.last_change)
 
-    def change(self, what: str, edit: Callable[[Draft], object]) -> None:
-        self._jobs.start(what, lambda: self._report(self._library.change(what, edit).model, f"Done: {what}."))
-
-    def undo(self) -> None:
+    def change(self, what: str, edit: Callable[[Draft], object], on_saved: Callable[[], None] = lambda: None) -> None:
         def job() -> Report:
-            what = self._library.undo()
-            return self._report(self._library.model(), f"Undid {what}.")
+            model = self._library.change(what, edit).model
+            on_saved()
+            return self._report(model, f"Done: {what}.")
 
-        self._jobs.start("Undoing", job, undoable=False)
+        self._jobs.start(what, job, lambda: what)
+
+    def undo(self, what: str) -> None:
+        """Another page or a command may have changed the library since this page offered to undo `what`."""
+
+        def job() -> Report:
+            if (last := self._library.last_change()) not in (what, None):
+                raise InputError(f"nothing was undone, because the library's last change is {last}")
+            undone = self._library.undo()
+            return self._report(self._library.model(), f"Undid {undone}.")
+
+        self._jobs.start("Undoing", job)
 
     def _report(self, model: Model, done: str) -> Report:
         why_not = checking.why_not_in_use(self._source, model) if self._memory.status else checking.NO_DAEMON

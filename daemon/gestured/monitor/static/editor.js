@@ -195,7 +195,9 @@ const buttons = {
   },
   undo: ({ labelling }) => labelling.undo(),
   redo: ({ labelling }) => labelling.redo(),
-  save: (recording) => recording.save(),
+  async save(recording) {
+    if ((await recording.save()) && open?.summary.library) await detect(); // the library has learnt from it
+  },
   train: (recording) => learn(recording, "training", { held_out: byId("hold-out").checked ? recording.key : null }),
   copy: (recording) => learn(recording, `recordings/${recording.key}/copy`),
 };
@@ -203,9 +205,7 @@ const buttons = {
 /** From the labels as they are on the screen. The timeline then shows the new model's errors. */
 async function learn(recording, path, body) {
   if (recording.labelling.unsaved && !(await recording.save())) return;
-  if (!(await runJob(path, body)) || !open) return;
-  await detect();
-  byId("show-errors").checked = true;
+  if (await runJob(path, body)) byId("show-errors").checked = true;
 }
 
 const keys = {
@@ -285,5 +285,6 @@ byId("video").onloadeddata = byId("video").onseeked = ({ target }) => {
   target.hidden = !open?.summary.video;
   changed();
 };
+addEventListener("jobended", () => open && !byId("recordings-view").hidden && detect().catch(complain));
 addEventListener("beforeunload", (event) => open?.labelling.unsaved && event.preventDefault());
 new ResizeObserver(changed).observe(byId("editor-stage"));

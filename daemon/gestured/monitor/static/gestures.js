@@ -23,6 +23,7 @@ export async function showGestures(address) {
   Object.assign(byId("library-undo"), {
     disabled: !library.undo,
     textContent: library.undo ? `Undo ${library.undo}` : "Nothing to undo",
+    onclick: () => enqueue("library/undo", { what: library.undo }),
   });
   showList();
   showEntry();
@@ -116,7 +117,6 @@ byId("entry-sensitivity").oninput = ({ target }) => {
   sliding = setTimeout(() => ((sliding = null), change(edit)), SETTLE);
 };
 byId("entry-remove").onclick = () => change({ type: "remove", name: entry.name });
-byId("library-undo").onclick = () => enqueue("library/undo");
 byId("entry-teach").onclick = () => {
   location.hash = "live";
   teach(entry.name, entry.kind === "pose");

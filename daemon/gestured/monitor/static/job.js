@@ -33,12 +33,12 @@ async function follow(first) {
 }
 
 function show(next) {
-  const { busy, failed, warnings, progress, saved, undoable, text } = (state = next);
+  const { busy, failed, warnings, progress, saved, undo, text } = (state = next);
   const className = busy ? "busy" : failed ? "failed" : warnings.length ? "warned" : "";
   Object.assign(byId("job"), { hidden: false, className });
   setText(byId("job-text"), [sentence(text), ...warnings.map((warning) => `Warning: ${warning}`)].join("\n"));
   Object.assign(byId("job-bar"), { hidden: !busy || progress === null, value: progress ?? 0 });
-  byId("job-undo").hidden = !undoable;
+  byId("job-undo").hidden = !undo;
   setText(byId("job-close"), busy && !saved ? "Cancel" : "Close");
   showPrompt(lessonPrompt());
 }
@@ -71,7 +71,7 @@ function beep({ stage, big }) {
 
 byId("job-close").onclick = () =>
   state.busy && !state.saved ? ask("job", "DELETE").catch(complain) : (byId("job").hidden = true);
-byId("job-undo").onclick = () => runJob("library/undo");
+byId("job-undo").onclick = () => runJob("library/undo", { what: state.undo });
 addEventListener("keydown", ({ key }) => {
   if (key === "Escape" && lessonPrompt() && !document.querySelector("dialog[open]")) byId("job-close").click();
 });

@@ -68,6 +68,8 @@ export class Recording {
   }
 
   async detect() {
+    this.model = null; // the server may have another by now, and it counts the errors
+    this.changed();
     const { events, ...model } = await this.#ask("/detections");
     [this.labelling.detections, this.model] = [events, model];
     this.changed();
