@@ -36,10 +36,10 @@ _RECORD_TEXT = """{
 
 
 @contextmanager
-def serving(*paths, endpoint=None, port=0):
+def serving(*paths, endpoint=None, port=0, model=None):
     """The monitor's address. It runs in this process, which has its compiled code loaded already."""
     listener, stop = listen_locally(port), threading.Event()
-    app = monitor(Source(endpoint or f"tcp://127.0.0.1:{free_port()}"), find_recordings(paths))
+    app = monitor(Source(endpoint or f"tcp://127.0.0.1:{free_port()}"), find_recordings(paths), model)
     server = threading.Thread(target=serve_until, args=(app, listener, stop))
     url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
     server.start()
@@ -54,13 +54,14 @@ def visit(page, url):
     page.set_default_timeout(PATIENCE)
     page.add_init_script(_RECORD_TEXT)
     page.goto(url)
+    page.wait_for_selector("header a[aria-current]")  # the scripts wait for the server, which can outlast the load
 
 
 def shows(page, text, name=None):
     """Waits for a text, unless a job fails first."""
-    wanted = page.get_by_text(text).locator("visible=true")
-    wanted.or_(page.locator("#job.failed")).first.wait_for()
-    assert wanted.count(), page.inner_text("#job-text")
+    wanted, failed = page.get_by_text(text).locator("visible=true"), page.locator("#job.failed")
+    wanted.or_(failed).first.wait_for()
+    assert wanted.count() or not failed.count(), page.inner_text("#job-text")  # the text may have gone again
     picture(page, name)
 
 

@@ -84,15 +84,15 @@ def test_a_daemon_on_another_model_is_not_said_to_be_corrected(page, tmp_path):
 
 
 def test_an_event_from_before_a_restart_is_corrected_on_its_own_frames(page, tmp_path):
-    before, after, endpoint = perform(["side_kick"]), perform(["clap"]), f"tcp://127.0.0.1:{free_port()}"
+    before, after, endpoint = perform(["side_kick", "wave"]), perform(["clap"]), f"tcp://127.0.0.1:{free_port()}"
     with serving(endpoint=endpoint) as url:
         visit(page, url)
         shows(page, "Nothing answers at")
         with replaying(before, tmp_path, endpoint=endpoint):
-            page.wait_for_selector(wrong("side_kick"))
+            page.wait_for_selector(wrong("wave"))  # so the monitor has the whole of the kick
         with replaying(after, tmp_path, endpoint=endpoint):
             page.wait_for_selector(wrong("clap"))
             page.click(wrong("side_kick"))
             page.click("text=No gesture: ignore it")
             shows(page, "Checked: that movement no longer fires side_kick")
-    assert (replayed(before), replayed(after)) == ([], ["clap"])
+    assert (replayed(before), replayed(after)) == (["wave"], ["clap"])

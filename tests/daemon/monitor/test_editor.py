@@ -8,13 +8,16 @@ from itertools import pairwise
 
 import pytest
 
-from gestured import read_recording
+from gestured import read_recording, save_model
+from gestured.teaching.library import Library
+from gestured_drivers.errors import InputError
 from gestured_drivers.files import write_recording
 from gestured_drivers.files.corpus import read_recordings
 from gestured_drivers.files.labels import labels_path, read_labels
 from gestured_drivers.motion.performer import perform
-from gestured_drivers.recording import gesture_name_fault
+from gestured_drivers.recording import Label, Recording, gesture_name_fault
 from gestured_drivers.vision.video import read_video
+from gestured_models.methods.sss.parameters import without
 from tests.daemon.monitor.pages import (
     ink,
     is_on_screen,
@@ -49,10 +52,11 @@ class Editing:
         )
         return timeline["x"] + timeline["width"] * time / self.seconds, heading["y"] + row * heading["height"]
 
-    def drag(self, start, end, row=LABELS, lane=0, button="left"):
+    def drag(self, start, end, row=LABELS, lane=0, button="left", by_way_of=None):
         self.page.mouse.move(*self.point(start, row, lane))
         self.page.mouse.down(button=button)
-        self.page.mouse.move(*self.point(end, row, lane), steps=3)
+        for time in filter(None, (by_way_of, end)):
+            self.page.mouse.move(*self.point(time, row, lane), steps=3)
         self.page.mouse.up(button=button)
 
     def label(self, name, start, end, lane=0):
@@ -104,9 +108,20 @@ def test_labels_are_named_drawn_moved_and_undone_with_the_mouse(page, editing):
     page.mouse.click(*editing.point(8, RULER))
     page.dblclick("#add")
     page.dblclick("#save")
-    shows(page, "Saved take.labels.csv")
+    page.wait_for_selector("#save:disabled")
+    assert page.text_content("#toast") == "Saved take.labels.csv"
     assert editing.spans() == [("walk", 1.5, 3.5), ("sit", 5, 7), ("sit", 8, 9)]
     assert not page.is_visible("#conflict")
+
+
+def test_an_edge_that_is_dragged_too_far_and_back_changes_nothing_else(page, tmp_path):
+    write_recording(file := tmp_path / "take.skel", replace(perform(MOVES), labels=(Label("wave", 2, 4, 3),)))
+    with serving(file) as url:
+        (editing := Editing(page, file)).open(url)
+        editing.drag(2, 1, by_way_of=5)
+        editing.drag(4, 5, by_way_of=0.5)
+        assert editing.save() == [("wave", 1, 5)]
+    assert editing.labels()[0].point == 3
 
 
 def test_the_keyboard_alone_will_do(page, editing):
@@ -272,6 +287,53 @@ def test_each_body_has_a_lane_and_its_labels_say_so(page, tmp_path):
         editing.save()
     found = {(each.gesture, each.body) for each in editing.labels()}
     assert found == {("unclear", 2), ("wave", 1), ("kick", 2), ("mine", 2)}
+
+
+def test_in_a_shared_lane_a_label_belongs_to_whoever_is_there(page, tmp_path):
+    """The sensor gives each of two people a new id every two seconds."""
+    pair = together(perform(MOVES), perform(MOVES))
+    frames = (
+        replace(frame, bodies=tuple(replace(body, id=body.id + 2 * int(frame.time / 2)) for body in frame.bodies))
+        for frame in pair.between(0, 7.9)
+    )
+    file = unlabelled(tmp_path / "two.skel", Recording.of_frames(pair.layout, frames))
+    with serving(file) as url:
+        (editing := Editing(page, file)).open(url)
+        editing.label("moved", 0.5, 1.5)
+        editing.drag(1, 7)
+        editing.label("drawn", 1.8, 3.5)
+        editing.save()
+    assert {each.gesture: each.body for each in editing.labels()} == {"moved": 7, "drawn": 3}
+
+
+def test_the_detections_follow_the_library_when_a_change_is_undone(page, editing):
+    page.click("header >> text=Gestures")
+    page.click("#catalogue span:text-is('kick')")
+    page.wait_for_selector("#entry-name:text-is('kick')")
+    page.click("#entry-on")
+    shows(page, "Done: switching kick off")
+    page.click("header >> text=Recordings")
+    page.click("#show-errors")
+    shows(page, "0 missed, 2 false")
+    page.click("#job-undo")
+    shows(page, "0 missed, 3 false")
+    paints(page, "timeline", "false wave", "false kick", "false clap")
+
+
+def test_a_recording_that_the_library_refuses_leaves_the_model_on_show(page, tmp_path, starter, monkeypatch):
+    def refuse(*_):
+        raise InputError("it cannot be learnt")
+
+    monkeypatch.setattr("gestured.teaching.library.build", refuse)
+    save_model(without(starter, {"kick"}), tmp_path / "own.model")
+    write_recording(file := tmp_path / "take.skel", perform(MOVES))
+    with serving(file, model=tmp_path / "own.model") as url:
+        Editing(page, file).open(url)
+        page.click("#copy")
+        shows(page, "It cannot be learnt")
+        page.reload()
+        assert page.locator("#model-name:not(:empty)").inner_text() == "own.model"
+    assert Library().contents().files() == {}
 
 
 def test_errors_are_shown_on_the_timeline_and_reached_by_key(page, tmp_path):

@@ -59,6 +59,28 @@ def test_a_gesture_is_switched_off_and_made_eager_by_keyboard_and_both_are_undon
     assert (replayed(moves), threshold()) == (["wave", "kick"], Recognizer(starter).thresholds["wave"])
 
 
+def test_nothing_can_be_changed_before_the_library_has_come(page):
+    page.route("**/api/library", lambda route: route.abort())
+    with serving() as url:
+        visit(page, url + "#gestures")
+        assert page.locator("#gestures-view :enabled:visible").count() == 0
+
+
+def test_undo_never_reverses_a_later_change_than_the_one_that_it_was_offered_for(page):
+    with serving() as url:
+        visit(page, url + "#gestures/gesture:wave")
+        page.click("#entry-on")
+        shows(page, "Undo switching wave off")
+        Library().change("switching kick off", lambda draft: draft.switch("kick", on=False))
+        page.click("#job-undo")
+        shows(page, "Nothing was undone")
+        shows(page, "Undo switching kick off")
+        Library().change("switching clap off", lambda draft: draft.switch("clap", on=False))
+        page.click("#library-undo")
+        shows(page, "Undo switching clap off")
+    assert {"wave", "kick", "clap"}.isdisjoint(Library().model().gestures)
+
+
 def test_examples_are_played_opened_and_deleted(page):
     Library().change("teaching", lambda draft: draft.add_examples("salute", takes_of("salute", seeds=(1, 2))))
     salute = perform(["salute"], seed=9)
@@ -71,7 +93,8 @@ def test_examples_are_played_opened_and_deleted(page):
         picture(page, "gestures")
         page.click("#takes >> text=Edit")
         paints(page, "timeline", "salute")
-        page.go_back()
+        with page.expect_request(lambda request: "/library/take" in request.url):  # once the rows have been made anew
+            page.go_back()
         page.click("#takes >> text=Delete")
         shows(page, "Undo deleting a take of salute")
         assert (Library().contents().examples(), replayed(salute)) == ({"salute": 1}, ["salute"])

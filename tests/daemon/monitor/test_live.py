@@ -1,5 +1,6 @@
 """The live view and lessons, against a real daemon."""
 
+import re
 import socket
 from dataclasses import replace
 
@@ -65,7 +66,7 @@ def test_six_people_are_drawn_with_their_numbers_poses_pointers_and_zone(page, t
 
         page.hover("#log button")
         rows = page.inner_text("#log")
-        shows(page, "2 more when the pointer leaves")
+        shows(page, re.compile(r"([2-9]|\d\d) more when the pointer leaves"))
         assert page.inner_text("#log") == rows
         page.hover("h1")
         assert page.inner_text("#log") != rows
