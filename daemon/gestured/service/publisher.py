@@ -11,7 +11,7 @@ import socket
 import sys
 import threading
 import time
-from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,13 @@ _FIRST_PART, _LAST_PART, _READABLE = int(zmq.SNDMORE | zmq.DONTWAIT), int(zmq.DO
 _send_part = zmq.backend.Socket.send  # the compiled method, without its wrapper in Python
 
 
+@dataclass(slots=True)
+class _Topic:
+    text: str
+    encoded: bytes
+    seq: int = 0
+
+
 class Publisher:
     """`time` and `received` stamp whatever is sent next."""
 
@@ -42,7 +49,7 @@ class Publisher:
         self.run = secrets.token_hex(8)
         self.time, self.received = 0.0, time.time()
         self._stop, self._wait_for_slow = stop, wait_for_slow
-        self._seq: Counter[str] = Counter()
+        self._topics: dict[tuple[type[Message], str | None], _Topic] = {}
         self._prefixes: set[bytes] = set()
         self._wanted: dict[str, bool] = {}
         self._encode = msgspec.msgpack.Encoder().encode
@@ -121,14 +128,17 @@ class Publisher:
         return wanted
 
     def send(self, kind: type[Message], **fields: Any) -> None:
-        topic = kind.topic_for(fields)
-        seq = self._seq[topic] = self._seq[topic] + 1
-        if self.wants(topic):
-            payload = self._encode(kind(run=self.run, seq=seq, time=self.time, received=self.received, **fields))
+        key = kind, kind.named_by and fields[kind.named_by]
+        if (topic := self._topics.get(key)) is None:
+            text = kind.topic_for(fields)
+            topic = self._topics[key] = _Topic(text, text.encode())
+        topic.seq += 1
+        if self.wants(topic.text):
+            payload = self._encode(kind(run=self.run, seq=topic.seq, time=self.time, received=self.received, **fields))
             try:
-                self._send(topic.encode(), payload)
+                self._send(topic.encoded, payload)
             except zmq.Again:
-                self._send_patiently(topic.encode(), payload)
+                self._send_patiently(topic.encoded, payload)
             if kind is SkeletonEvent and not self._wait_for_slow and sys.platform != "win32":
                 os.sched_yield()  # recognition comes next, and ZeroMQ's thread may be waiting for this core
 

@@ -44,9 +44,10 @@ class Person:
 
     def watch_for_movement(self, time: float, body: Body) -> None:
         """Movement counts when two sightings in a row show it."""
-        distances = np.linalg.norm(body.positions - self._resting.positions, axis=1)
-        moving = int(np.count_nonzero(distances * body.confidence * self._resting.confidence > _MOVEMENT))
-        moved = moving >= _MOVING_JOINTS
+        # Between frames the caches go cold, and numpy's calls then cost twice as much as these lists.
+        distances = map(math.dist, body.positions.tolist(), self._resting.positions.tolist())
+        joints = zip(distances, body.confidence.tolist(), self._resting.confidence.tolist(), strict=True)
+        moved = sum(distance * now * before > _MOVEMENT for distance, now, before in joints) >= _MOVING_JOINTS
         if moved and self._stirred:
             self.has_moved, self.active, self._resting, moved = True, time, body, False
         self._stirred = moved
