@@ -12,8 +12,10 @@ if TYPE_CHECKING:
 
 
 def stop_on_signals(*, with_parent: bool = False) -> threading.Event:
-    """Set by SIGTERM, Ctrl-C and Windows' Ctrl-Break. Look at it with `is_set`; a wait could deadlock."""
+    """Set by SIGTERM, Ctrl-C, Ctrl-Break or a closed terminal. Look at it with `is_set`; a wait could deadlock."""
     stop = threading.Event()
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # nohup has it ignored
+        signal.signal(signal.SIGHUP, lambda *_: stop.set())
     for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: stop.set())

@@ -42,7 +42,9 @@ def test_a_replay_reaches_a_real_receiver(receiver, gestured_replay, take):
 
 
 @on_linux
-def test_poses_players_and_measures_arrive_and_every_pose_ends(receiver, daemon, bridge):
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP"])
+def test_poses_players_and_measures_arrive_and_every_pose_ends(receiver, daemon, bridge, ending):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, the bridge would inherit that it is ignored
     topics = "--topic", "pose", "--topic", "player", "--topic", "measures"
     process = bridge("osc", "--to", receiver.getsockname()[1], *topics, topics=("pose/", "player/", "measures/"))
     daemon.send(PlayerEvent, player=2, body=7, state="joined")
@@ -50,7 +52,7 @@ def test_poses_players_and_measures_arrive_and_every_pose_ends(receiver, daemon,
     assert receiver.take(2) == [("/player", 2, 7, "joined"), ("/pose/crouch", 2, "began", "", "crouch", 2)]
     daemon.measures(x=0.5, z=2.25)
     assert receiver.take() == [(f"/measure/{name}", 1, {"x": 0.5, "z": 2.25}.get(name, 0), 1) for name in MEASURES]
-    process.terminate()
+    process.send_signal(signal.Signals[ending])
     assert receiver.take() == [("/pose/crouch", 2, "ended", "", "crouch", 2)]
 
 
