@@ -78,13 +78,16 @@ class Subscription(Generic[Wanted]):
         *,
         gestures: str | Iterable[str] | None = None,
         poses: str | Iterable[str] | None = None,
-        topics: str | Iterable[str] = "gesture",
+        topics: str | Iterable[str] | None = None,
         key: KeyFile = None,
         server_key: KeyFile = None,
         on_notice: Callable[[Notice], None] = _log_notice,
         until_stopped: bool = False,
     ) -> None:
-        self._kinds = {topic.rstrip("/") for topic in _listed(topics)}
+        self._names = {
+            of: _listed(names) for of, names in (("gesture", gestures), ("pose", poses)) if names is not None
+        }
+        self._kinds = {topic.rstrip("/") for topic in _listed((self._names or "gesture") if topics is None else topics)}
         if unknown := sorted(self._kinds - set(KINDS)):
             raise InputError(f"there is no topic {unknown[0]!r}: choose from {', '.join(KINDS)}")
         self.endpoint, self._on_notice, self._until_stopped = endpoint, on_notice, until_stopped
@@ -94,9 +97,6 @@ class Subscription(Generic[Wanted]):
         self._measures: dict[int, dict[str, float]] = {}
         self._run, self._silent = "", False
         self._heard = self._tried = time.monotonic()
-        self._names = {
-            of: _listed(names) for of, names in (("gesture", gestures), ("pose", poses)) if names is not None
-        }
         self._unknown: set[str] = set()
         self._followed = {kind for kind in self._kinds if MESSAGES[kind].named_by not in self._names}
         self._next_seq: dict[bytes, int] = {}
@@ -271,7 +271,7 @@ class Source(NamedTuple):
     server_key: KeyFile = None
 
     def subscribe(self, *topics: str, **options: Any) -> Subscription[Event]:
-        return Subscription(self.endpoint, topics=topics, key=self.key, server_key=self.server_key, **options)
+        return Subscription(self.endpoint, topics=topics or None, key=self.key, server_key=self.server_key, **options)
 
     def check(self) -> None:
         """Refuses a wrong endpoint or key file. It does not subscribe, which would start a replay that waits."""
@@ -330,12 +330,14 @@ async def _news_on(descriptor: int) -> None:
 
 @overload
 def subscribe(
-    endpoint: str = ..., *, topics: Literal["gesture"] = ..., **options: Any
+    endpoint: str = ..., *, topics: Literal["gesture"] | None = ..., poses: None = ..., **options: Any
 ) -> Subscription[GestureEvent]: ...
 @overload
-def subscribe(endpoint: str = ..., *, topics: str | Iterable[str], **options: Any) -> Subscription[Event]: ...
 def subscribe(
-    endpoint: str = DEFAULT_ENDPOINT, *, topics: str | Iterable[str] = "gesture", **options: Any
+    endpoint: str = ..., *, topics: str | Iterable[str] | None = ..., **options: Any
+) -> Subscription[Event]: ...
+def subscribe(
+    endpoint: str = DEFAULT_ENDPOINT, *, topics: str | Iterable[str] | None = None, **options: Any
 ) -> Subscription[Any]:
-    """Gesture events, or those of other `topics`. The options are those of `Subscription`."""
+    """Gesture events, or those of other `topics` or of the `poses` named. The options are those of `Subscription`."""
     return Subscription(endpoint, topics=topics, **options)

@@ -59,7 +59,7 @@ def event_socket(source: Source) -> Handler:
     async def handle(request: web.Request) -> web.StreamResponse:
         if len(clients) >= MAX_CLIENTS:
             raise web.HTTPServiceUnavailable(text=f"There are {MAX_CLIENTS} clients already")
-        topics = request.query.get("topics", "gesture").split(",")
+        topics = request.query["topics"].split(",") if "topics" in request.query else []
         names = {of: request.query[of].split(",") for of in ("gestures", "poses") if of in request.query}
         client = web.WebSocketResponse(max_msg_size=1024, compress=False)
         with source.subscribe(*topics, **names) as subscription:

@@ -22,9 +22,8 @@ def command(
     from gestured.commands._formatting import event_line
     from gestured.service.stopping import events_until_signalled
 
-    topics = topic or [kind for kind, names in (("gesture", gesture), ("pose", pose)) if names] or ["gesture"]
     source = Source(connect, key, server_key)
-    with source.subscribe(*topics, gestures=gesture, poses=pose, until_stopped=until_stopped) as events:
+    with source.subscribe(*topic or (), gestures=gesture, poses=pose, until_stopped=until_stopped) as events:
         logging.getLogger(__name__).info("Listening to %s", connect)
         for event in events_until_signalled(events):
             options.print_json(event) if json else print(event_line(event))

@@ -1,5 +1,7 @@
 """What every bridge is built on: the subscription's view of the present, and one declaration for each message."""
 
+import math
+
 import pytest
 from msgspec import inspect
 
@@ -38,12 +40,26 @@ def test_nothing_stays_held_when_the_daemon(daemon, ending, monkeypatch):
         daemon.measures()
         until(lambda: events.poll() and events.measures and events.poses)
         daemon.fall_silent()
-        if ending == "dies":
-            monkeypatch.setattr("gestured.client.SILENCE", 0.3)
-        else:
+        monkeypatch.setattr("gestured.client.SILENCE", 0.3 if ending == "dies" else math.inf)
+        if ending != "dies":
             daemon.held, daemon.bodies = [], int(ending == "stops")
             daemon.status("stopped" if ending == "stops" else "running")
-        until(lambda: not (events.poll() or events.measures or events.poses), 2)
+        until(lambda: not (events.poll() or events.measures or events.poses))
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [({"poses": "crouch"}, ["crouch"]), ({"poses": "crouch", "gestures": "kick"}, ["kick", "crouch"])],
+)
+def test_naming_a_pose_is_enough_to_get_its_events(daemon, names, expected):
+    with subscribe(daemon.endpoint, until_stopped=True, **names) as events:
+        daemon.await_subscriber("pose/crouch/", *["gesture/kick/"] * ("gestures" in names))
+        for gesture in ("clap", "kick"):
+            daemon.gesture(gesture)
+        for pose in ("lean_left", "crouch"):
+            daemon.pose(pose, "began")
+        daemon.status("stopped")
+        assert [event.name for event in events] == expected
 
 
 def test_a_name_that_matches_nothing_is_reported_once(daemon):

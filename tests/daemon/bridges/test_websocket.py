@@ -28,7 +28,7 @@ def test_each_client_gets_the_topics_that_it_chose(daemon):
     async def talk(url):
         async with (
             aiohttp.ClientSession() as session,
-            session.ws_connect(url + "?topics=pose&poses=crouch") as poses,
+            session.ws_connect(url + "?poses=crouch") as poses,
             session.ws_connect(url + "?topics=measures") as measures,
         ):
             daemon.await_subscriber("pose/crouch/", "measures/")
