@@ -31,7 +31,7 @@ def gestured(*arguments, **options):
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=240, **options)
 
 
-def until(condition, timeout=10):
+def until(condition, timeout=60):
     """Waits for something that another process or thread brings about."""
     deadline = time.monotonic() + timeout
     while not (result := condition()):

@@ -3,16 +3,20 @@
 import asyncio
 import json
 import time
+from contextlib import closing
 from dataclasses import asdict
 from itertools import pairwise
+from types import SimpleNamespace
 
 import msgspec
 import zmq
 
 from gestured import Recognizer, read_recording, subscribe
 from gestured.testing import Daemon, replay
+from gestured_drivers.driver import DriverSettings
 from gestured_drivers.files import write_recording
 from gestured_drivers.motion.performer import perform
+from gestured_drivers.registry import open_driver
 from tests.support import GESTURED, gestured, json_lines, names, running, together, until
 
 FIELDS = ("gesture", "body", "confidence", "side", "start", "time")
@@ -88,14 +92,23 @@ def test_several_files_are_each_recognised_as_they_are_alone(take):
     assert [event.confidence for event in events[:3]] == [event.confidence for event in events[3:]]
 
 
-def test_listen_prints_events_and_a_looped_replay_keeps_its_pace(take):
-    with (
-        Daemon("replay", take, "--loop", "--speed", "8", "--wait-for-subscriber") as daemon,
-        running(*GESTURED, "listen", "--connect", daemon.endpoint, "--json", "--gesture", "kick") as listener,
-    ):
-        first, _, third = (json.loads(listener.stdout.readline()) for _ in range(3))
+def test_listen_prints_events_and_a_looped_replay_does_not_run_ahead(take):
+    with Daemon("replay", take, "--loop", "--speed", "8", "--wait-for-subscriber") as daemon:
+        before = time.time()
+        with running(*GESTURED, "listen", "--connect", daemon.endpoint, "--json", "--gesture", "kick") as listener:
+            first, _, third = (json.loads(listener.stdout.readline()) for _ in range(3))
     assert (first["type"], first["gesture"], third["gesture"]) == ("gesture", "kick", "kick")
-    assert 0.8 < 8 * (third["received"] - first["received"]) / (third["time"] - first["time"]) < 1.5
+    assert third["received"] - before > third["time"] / 8
+
+
+def test_a_looped_replay_keeps_its_pace_though_every_sleep_is_too_long(take, monkeypatch):
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds + 0.001)
+    monkeypatch.setattr("gestured_drivers.sources.pacing.time", clock)
+    with closing(open_driver("replay", DriverSettings((str(take),), speed=8, loop=True))) as driver:
+        for _ in range(3 * len(read_recording(take))):
+            frame = driver.read(1)
+            assert abs(clock.now - frame.time / 8) < 0.002
 
 
 def test_a_game_loop_polls_and_asyncio_iterates(take, gestured_replay):

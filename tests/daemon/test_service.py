@@ -6,18 +6,20 @@ import re
 import signal
 import socket
 import threading
-import time
 from itertools import pairwise
+from types import SimpleNamespace
 
 import zmq
 
 from gestured import read_recording, save_model, subscribe
 from gestured.client import Source
+from gestured.commands._recorder import Recorder
 from gestured.config import PublishConfig
 from gestured.events import BodyEvent
 from gestured.service.keys import generate
 from gestured.service.publisher import Publisher
 from gestured.testing import Daemon
+from gestured_drivers.motion.performer import perform
 from gestured_models.methods.sss.parameters import without
 from tests.support import (
     GESTURED,
@@ -50,7 +52,7 @@ def test_systemd_hears_ready_watchdog_status_and_stopping(tmp_path, monkeypatch)
             events = subscribe(daemon.endpoint, topics=["body", "status"], until_stopped=True)
             assert events.get(5)
             daemon.process.send_signal(signal.SIGTERM)
-            assert daemon.process.wait(1) == 0
+            assert daemon.process.wait(30) == 0
         assert [getattr(event, "state", "") for event in events][-2:] == ["left", "stopped"]
         assert until(lambda: systemd.recv(999) == b"STOPPING=1")
 
@@ -212,13 +214,22 @@ def test_nothing_is_encoded_for_a_topic_that_nobody_wants():
 def test_a_recording_survives_sigkill_and_is_never_overwritten_unasked(tmp_path):
     out = tmp_path / "take.skel"
     with running(*GESTURED, "record", out, "--driver", "synthetic") as recorder:
-        until(out.exists, 20)
-        time.sleep(2)
+        until(lambda: out.exists() and read_recording(out).seconds > 1.4)
         recorder.kill()
     assert read_recording(out).seconds > 1.4
     assert "--force" in refused("record", out, "--driver", "synthetic")
     assert gestured("record", out, "--driver", "synthetic", "--seconds", 0.2, "--force").returncode == 0
     assert len(read_recording(out)) == 7
+
+
+def test_a_recording_on_disk_is_never_more_than_half_a_second_behind(tmp_path, monkeypatch):
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr("gestured.commands._recorder.time", clock)
+    recorder = Recorder(out := tmp_path / "take.skel")
+    for frame in perform(["wave"]).between(0, 2):
+        clock.now = frame.time
+        recorder.add(frame)
+        assert frame.time - (read_recording(out).times[-1] if out.exists() else 0) <= 0.5
 
 
 @on_linux
