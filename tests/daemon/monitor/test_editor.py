@@ -356,8 +356,9 @@ def test_a_labelled_recording_goes_into_the_library(page, tmp_path):
         (editing := Editing(page, file)).open(url)
         for label in performed.labels:
             editing.label("salute", label.start, label.end)
-        page.click("#copy")
+        page.dblclick("#copy")
         shows(page, "0 missed, 0 false")
+        assert page.text_content("#toast") == "Saved take.labels.csv"
     assert replayed(perform(["salute", "kick"], seed=9)) == ["salute", "kick"]
 
 

@@ -74,10 +74,10 @@ def test_undo_never_reverses_a_later_change_than_the_one_that_it_was_offered_for
         Library().change("switching kick off", lambda draft: draft.switch("kick", on=False))
         page.click("#job-undo")
         shows(page, "Nothing was undone")
-        shows(page, "Undo switching kick off")
+        page.wait_for_selector("#library-undo:text-is('Undo switching kick off')")
         Library().change("switching clap off", lambda draft: draft.switch("clap", on=False))
         page.click("#library-undo")
-        shows(page, "Undo switching clap off")
+        page.wait_for_selector("#library-undo:text-is('Undo switching clap off')")
     assert {"wave", "kick", "clap"}.isdisjoint(Library().model().gestures)
 
 

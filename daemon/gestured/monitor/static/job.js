@@ -4,6 +4,7 @@ import { ask, byId, colourOf, complain, pause, sentence, setText } from "./page.
 
 const POLL = 100; // ms
 const PITCHES = { countdown: 440, perform: 880, ordinary: 330, done: 1175, failed: 165 }; // Hz
+const running = new Set(); // the requests of this page that have not ended
 let state = { busy: false };
 let audio;
 let sounded = "";
@@ -13,12 +14,17 @@ export const lessonPrompt = () => (state.busy ? state.prompt : null);
 
 /** Resolves, when the job has ended, to whether it succeeded. */
 export async function runJob(path, body = {}) {
+  const request = JSON.stringify([path, body]);
+  if (running.has(request)) return false; // the second half of a double click
+  running.add(request);
   byId("toast").hidden = true;
   try {
     return await follow(await ask(path, "POST", body));
   } catch (refusal) {
     complain(refusal);
     return false;
+  } finally {
+    running.delete(request);
   }
 }
 
