@@ -45,6 +45,17 @@ def test_the_gesture_and_the_person_are_told_apart(name, tmp_path):
     assert summary(read_recordings(fill(tmp_path, name))) == [(3, ["wave"])]
 
 
+def test_a_files_own_person_counts_before_a_home_folders_name(tmp_path):
+    takes = fill(tmp_path / "user1/takes", "wave_p03.csv", "wave_p04.csv")
+    assert [each.person for each in read_recordings(takes)] == [3, 4]
+
+
+def test_a_session_that_is_not_labelled_yet_is_no_gesture(tmp_path):
+    fill(tmp_path, "session1/a.csv", "session2/a.csv", "test/a.csv")
+    (tmp_path / "session1/a.labels.csv").write_text("gesture,start,end\nkick,0,0.5")
+    assert summary(read_recordings(tmp_path, labelled=True)) == [(None, ["kick"]), (None, ["test"])]
+
+
 def test_background_may_be_sorted_into_folders_of_any_name(tmp_path):
     assert summary(read_recordings(fill(tmp_path, "background/phoning/a.csv"))) == [(None, [])]
 

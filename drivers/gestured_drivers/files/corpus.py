@@ -118,8 +118,8 @@ def _person(path: Path, known: Published | None, depth: int = 0) -> int | None:
         return known.person
     folders = path.absolute().parts[-1 - max(depth + 1, 2) : -1][::-1]
     for pattern in _PERSON:
-        found = [re.fullmatch(pattern, folder, re.I) for folder in folders]
-        found.append(re.search(rf"(?:^|[_\- ]){pattern}(?=[_\- .])", path.name, re.I))
+        found = [re.search(rf"(?:^|[_\- ]){pattern}(?=[_\- .])", path.name, re.I)]
+        found += [re.fullmatch(pattern, folder, re.I) for folder in folders]
         if first := next(filter(None, found), None):
             return int(first[1])
     return None
@@ -152,7 +152,8 @@ def _folder(folder: Path, names: tuple[str, ...]) -> Iterator[Entry]:
 
 def _gesture_folders(names: Sequence[str]) -> tuple[str, ...]:
     names = [name for name in names if not any(re.fullmatch(pattern, name, re.I) for pattern in _PERSON)]
-    return tuple(dict.fromkeys([name for name in names if not _GROUPING.fullmatch(name)] or names[-1:]))
+    last_resort = [name for name in names[-1:] if name.isalpha()]  # a gesture may be called test, but not session2
+    return tuple(dict.fromkeys([name for name in names if not _GROUPING.fullmatch(name)] or last_resort))
 
 
 def _is_partly_labelled(files: Sequence[Path], names: Sequence[str]) -> bool:
