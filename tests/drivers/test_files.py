@@ -125,6 +125,36 @@ def test_json_with_times_under_an_unknown_key_is_not_given_other_times(tmp_path)
     assert read_recording(tmp_path / "take.json", fps=10).seconds == pytest.approx(1.9)
 
 
+def plain_body(positions):
+    return {"joints": [dict(zip("xyz", joint, strict=True)) for joint in positions.tolist()]}
+
+
+@pytest.mark.parametrize("nothing", [0, None])
+def test_json_may_begin_before_anyone_is_found(nothing, tmp_path):
+    positions = CLEAN.tracks[0].positions
+    (tmp_path / "take.json").write_text(json.dumps([*map(plain_body, [np.full((25, 3), nothing), *positions])]))
+    np.testing.assert_array_equal(read_recording(tmp_path / "take.json").tracks[0].positions, positions)
+
+
+def test_json_with_two_people_and_no_known_ids_is_not_read_as_one_person(tmp_path):
+    frames = [
+        {"bodies": [{"who": who, **plain_body(positions + who)} for who in (1, 2)]}
+        for positions in CLEAN.tracks[0].positions
+    ]
+    (tmp_path / "take.json").write_text(json.dumps(frames))
+    with pytest.raises(InputError, match=r"several people.*trackingId"):
+        read_recording(tmp_path / "take.json")
+    (tmp_path / "take.json").write_text(json.dumps(frames).replace("who", "trackingId"))
+    assert [len(frame.bodies) for frame in read_recording(tmp_path / "take.json")] == [2] * 20
+
+
+def test_json_with_its_joints_in_an_order_of_its_own_is_refused(tmp_path):
+    alphabetical = CLEAN.tracks[0].positions[:, np.argsort(KINECT2.joints)]
+    (tmp_path / "take.json").write_text(json.dumps([*map(plain_body, alphabetical)]))
+    with pytest.raises(InputError, match="proportions"):
+        read_recording(tmp_path / "take.json")
+
+
 def test_damage_in_the_last_chunk_is_not_taken_for_a_crash(tmp_path):
     first = skel.OPENING + skel.chunk_of(CLEAN)
     data = bytearray(first + skel.chunk_of(CLEAN))

@@ -84,6 +84,10 @@ SAME = {
     "pandas": text_of(time=("time", lambda at: f"0 days 0{timedelta(seconds=at)}")),
     "a long name for time": text_of(time=("utcMicrosecondsSinceEpoch", lambda at: f"{1.6e15 + 1e6 * at:.0f}")),
     "one wild time": text_of().replace("\n0.500000,", "\n86400,"),
+    "two wild times": text_of().replace("\n0.500000,", "\n86400,").replace("\n0.533333,", "\n-7000,"),
+    "a clock that is set back": text_of(time=("time", lambda at: f"{1.7e9 + at - 3600 * (at > 0.5):.6f}")),
+    "a counter that overflows": text_of(time=("time_us", lambda at: f"{(1e6 * at - 5e5) % 2**32:.0f}")),
+    "milliseconds without zeros": text_of(time=("time", lambda at: f"9:5:{int(at)}:{1000 * (at % 1):.0f}")),
     "a wild first time": text_of(time=("t", lambda at: f"{1.7e12 + 1e3 * at if at else 0:.0f}")),
     "a wild last time": text_of().replace("\n1.300000,", "\n-99999,"),
     "no header": text_of(None),
@@ -117,6 +121,14 @@ REFUSED = {
     "numbers in brackets": (text_of(time=None, number="[{:.3f}]".format), "do not read as numbers"),
     "counted time": (text_of(time=("time", lambda at: f"{30 * at:.0f}")), "`fps=30`"),
     "two people in turn": (text_of(positions=POSITIONS + np.arange(40)[:, None, None] % 2), "several people"),
+    "two people with one id": (
+        text_of(time=("TrackingId", lambda at: "7.21E+16"), positions=POSITIONS + np.arange(40)[:, None, None] % 2),
+        "several people.*named body",
+    ),
+    "three people in turn": (text_of(positions=POSITIONS + np.arange(40)[:, None, None] % 3 / 4), "several people"),
+    "times that run backwards": (text_of(time=("time_s", lambda at: f"{9 - at:.6f}")), "go back.*`fps=30`"),
+    "seconds called milliseconds": (text_of(time=("time_ms", "{:.6f}".format)), "no sensor's rate.*`fps=30`"),
+    "milliseconds called seconds": (text_of(time=("time_sec", lambda at: f"{1e3 * at:.0f}")), "rate.*`fps=30`"),
     "another order of joints": (text_of(None, positions=POSITIONS[:, ::-1]), "header time,Head_x"),
     "utf-16": (text_of().encode("utf-16"), "UTF-8"),
     "empty": ("", "empty"),
@@ -133,7 +145,8 @@ def test_what_cannot_be_read_safely_is_refused_with_its_cause(variant, opened):
 
 @pytest.mark.parametrize(
     ("variant", "hints"),
-    [("centimetres", {"unit": "cm"})] + [(name, {"fps": 30}) for name in REFUSED if "fps" in REFUSED[name][1]],
+    [("centimetres", {"unit": "cm"}), ("seconds called milliseconds", {"time_unit": "s"})]
+    + [(name, {"fps": 30}) for name in REFUSED if "fps" in REFUSED[name][1]],
 )
 def test_the_option_that_a_message_names_settles_it(variant, hints, opened):
     recording = opened(REFUSED[variant][0], **hints)
@@ -206,9 +219,28 @@ def test_rows_sorted_by_body_with_long_ids(opened):
     assert [[body.id for body in frame.bodies] for frame in recording] == [[1, 2]] * 40
 
 
-def test_a_long_table_comes_in_parts_that_join_up(tmp_path, monkeypatch):
+def test_the_trackers_ids_count_before_the_person_whose_session_it_is(opened):
+    header, *rows = text_of().splitlines()
+    lines = [f"person,TrackingId,{header}", *(f"7,{body},{row}" for row in rows for body in (1, 2))]
+    assert [[body.id for body in frame.bodies] for frame in opened("\n".join(lines))] == [[1, 2]] * 40
+
+
+def test_two_people_stay_together_when_the_clock_is_set_back(opened):
+    header, *rows = text_of(time=("time", lambda at: f"{at % 0.69:.6f}")).splitlines()
+    recording = opened("\n".join([f"body,{header}", *(f"{body},{row}" for row in rows for body in (1, 2))]))
+    np.testing.assert_allclose(recording.times, CLEAN.times, atol=1e-5)
+    np.testing.assert_allclose([track.positions for track in recording.tracks], [POSITIONS] * 2, atol=1e-5)
+
+
+def test_someone_who_runs_past_is_one_person(opened):
+    positions = POSITIONS + np.arange(40)[:, None, None] * (0.3, 0, 0)
+    np.testing.assert_allclose(opened(text_of(positions=positions)).tracks[0].positions, positions, atol=1e-5)
+
+
+@pytest.mark.parametrize("variant", ["clock past midnight", "a clock that is set back"])
+def test_a_long_table_comes_in_parts_that_join_up(variant, tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "_PART", 15)
-    (tmp_path / "take.csv").write_text(SAME["clock past midnight"])
+    (tmp_path / "take.csv").write_text(SAME[variant])
     parts = list(read_parts(tmp_path / "take.csv"))
     assert list(map(len, parts)) == [15, 15, 10]
     np.testing.assert_allclose(np.concatenate([part.times for part in parts]), CLEAN.times, atol=1e-5)

@@ -1,16 +1,18 @@
 """What the shape of a body says about the numbers that describe it: their unit, axes and order."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from gestured_drivers.errors import InputError
 from gestured_drivers.files.hints import METRES_PER_UNIT
-from gestured_drivers.skeleton import AZURE, Layout
+from gestured_drivers.skeleton import AZURE, Floats, Layout
 
 Numbers = NDArray[np.float64]
 
 _UPPER_ARM = (0.12, 0.5)  # metres, from a small child to a bad guess at a tall adult
 _NEARLY_ALWAYS = 0.9
+_LEAP, _LEAPS = 0.25, 16  # metres from one row to the next; and more in a row than a tracker's errors make
 _AZURE_TO_SDK = (-1.0, -1.0, 1.0)  # its x is to the sensor's right, and its y points down
 # Metres. These are far wider than people vary, because a tracker that guesses makes limbs long and short.
 _POSSIBLE = {"upper arms": (0.07, 0.7), "forearms": (0.05, 0.9), "shoulders": (0.05, 0.9)}
@@ -102,14 +104,15 @@ def _arms_and_shoulders(layout: Layout, positions: Numbers) -> tuple[Numbers, Nu
     return elbows - shoulders, hands - elbows, np.diff(shoulders, axis=0)
 
 
-def jumps_about(layout: Layout, positions: Numbers) -> bool:
-    """Whether rows that are meant to show one person show several in turn."""
-    steps = np.linalg.norm(np.diff(_pair(layout, positions, "Shoulder"), axis=1), axis=2)
-    arm = upper_arm(layout, positions)
-    two_apart = np.linalg.norm(
-        _pair(layout, positions[2:], "Shoulder") - _pair(layout, positions[:-2], "Shoulder"), axis=2
-    )
-    return _median(steps) > max(arm, 4 * _median(two_apart)) or _share(steps, 4 * arm) > 0.4
+def jumps_about(layout: Layout, positions: Floats) -> bool:
+    """Whether rows that are meant to show one person show several in turn, for a while: they leap, and get nowhere."""
+    shoulders = positions[:, [layout.side("Shoulder", side) for side in ("Left", "Right")]]
+    places = shoulders[shoulders.any(axis=2).all(axis=1)].mean(axis=1)
+    if len(places) <= _LEAPS:
+        return False
+    leaps = sliding_window_view(np.linalg.norm(np.diff(places, axis=0), axis=1), _LEAPS)
+    gained = np.linalg.norm(places[_LEAPS:] - places[:-_LEAPS], axis=1)
+    return bool(((leaps.min(axis=1) > _LEAP) & (gained < leaps.sum(axis=1) / 4)).any())
 
 
 def _neck_and_trunk(layout: Layout, positions: Numbers) -> tuple[Numbers, Numbers]:

@@ -1,7 +1,7 @@
 """The JSON that Kinectron, node-kinect2 and the Azure Kinect's tools save: bodies, or frames of bodies."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -12,8 +12,8 @@ from gestured_drivers.errors import InputError
 from gestured_drivers.files import anatomy
 from gestured_drivers.files.hints import USUAL_FPS, Hints
 from gestured_drivers.files.joint_names import KEYS, joint_key, layout_of, mention_missing, plain
-from gestured_drivers.files.rows import body_ids, confidence_of, frames_of
-from gestured_drivers.files.times import TimeColumn, require_distinct
+from gestured_drivers.files.rows import body_ids, checked, confidence_of, frames_of
+from gestured_drivers.files.times import TimeColumn
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import AZURE, KINECT2, LAYOUTS, HandState, Layout, Seconds
 
@@ -38,10 +38,13 @@ class _Joint(msgspec.Struct, rename="camel", gc=False):
     joint_type: int | None = None
 
 
+_Joints: TypeAlias = list[_Joint] | dict[str, _Joint]
+
+
 class _Item(msgspec.Struct, rename="camel", gc=False):
     """A body, or something that holds bodies."""
 
-    joints: list[_Joint] | dict[str, _Joint] | None = None
+    joints: _Joints | None = None
     skeleton: "_Item | None" = None
     joint_positions: list[tuple[_Value, _Value, _Value]] | None = msgspec.field(default=None, name="joint_positions")
     tracked: bool = True
@@ -111,8 +114,20 @@ def _sightings(entries: list[_Item | list[_Item]]) -> Iterator[_Sighting]:
         raise InputError(f"it has no bodies with joints as in {_EXPECTED}: {_AS_A_TABLE}")
 
 
-def _layout(joints: list[_Joint] | dict[str, _Joint]) -> Layout:
-    each = list(joints.values()) if isinstance(joints, dict) else joints
+def _each(joints: _Joints) -> Iterable[_Joint]:
+    return joints.values() if isinstance(joints, dict) else joints
+
+
+def _first_with_positions(bodies: Iterable[_Item]) -> _Joints:
+    """A tracker may give nothing but zeros or nulls until it has found someone."""
+    for joints in (body.joints or [] for body in bodies):
+        if any(joint.camera_z or joint.x for joint in _each(joints)):
+            return joints
+    raise InputError(f"none of its joints has a position in cameraX, cameraY and cameraZ: add those, or {_AS_A_TABLE}")
+
+
+def _layout(joints: _Joints) -> Layout:
+    each = _each(joints)
     if all(joint.camera_z is None for joint in each):
         if all(joint.z is None for joint in each):
             raise InputError("its joints have no z, so they may be pixels: save cameraX, cameraY and cameraZ")
@@ -166,9 +181,14 @@ def read_json(path: Path, hints: Hints) -> Recording:
         text = text.replace(word, b"null")
     sightings = list(_sightings(_entries(text)))
     seen = [each.body for each in sightings if each.body]
-    layout = _layout(seen[0].joints or []) if seen else KINECT2
+    joints = _first_with_positions(seen) if seen else []
+    layout = _layout(joints) if seen else KINECT2
     places = {key: at for at, name in enumerate(layout.joints) for key in (str(at), joint_key(name))}
     values = np.array([_values(each.body, places, layout) for each in sightings], np.float64)
+    # No sensor's tool writes such a list, so nothing but the body's shape shows that it is in a sensor's order.
+    unnamed = isinstance(joints, list) and any(joint.x is not None and joint.joint_type is None for joint in joints)
+    if unnamed and not anatomy.has_proportions(layout, values[..., :3]):
+        raise InputError(f"in the order of {layout.name}, its joints do not have a body's proportions: {_AS_A_TABLE}")
     with np.errstate(over="ignore"):
         positions = (values[..., :3] * anatomy.to_sdk_axes(layout, values[..., :3], hints.unit)).astype(np.float32)
 
@@ -184,8 +204,8 @@ def read_json(path: Path, hints: Hints) -> Recording:
     frame_times = np.arange(frames[-1] + 1) / (hints.fps or USUAL_FPS)
     if times is not None:
         frame_times[frames] = times
-        require_distinct(frame_times)
     if seen:
         mention_missing(layout, [bool(joint.any()) for joint in np.isfinite(values[..., 0]).T])
     confidence = confidence_of(values[..., 3], graded=False)
-    return Recording.of_rows(layout, frame_times, frames, bodies, positions, confidence, hands)
+    recording = Recording.of_rows(layout, frame_times, frames, bodies, positions, confidence, hands)
+    return next(checked([recording], "the key trackingId"))

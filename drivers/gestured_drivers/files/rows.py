@@ -1,17 +1,46 @@
 """From a file's rows, one for each body in each frame, to a recording. Tables and JSON share this."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gestured_drivers.errors import InputError
-from gestured_drivers.files.anatomy import Numbers
+from gestured_drivers.files.anatomy import Numbers, jumps_about
+from gestured_drivers.files.times import require_usable, usual_step
+from gestured_drivers.recording import Recording
 from gestured_drivers.sensors.numbering import BodyNumbers
 from gestured_drivers.skeleton import INFERRED, TRACKED, Floats, Seconds
 
+log = logging.getLogger(__name__)
+
 MAX_BODIES_AT_ONCE = 64
 _SMALL_ID = 65535
+SET_BACK = 0.5  # seconds; a smaller step back is a frame that was written late
+
+
+def checked(parts: Iterable[Recording], ids: str) -> Iterator[Recording]:
+    """A file's parts, with their times running on where its clock was set back. `ids` is where bodies' ids belong."""
+    latest, shift = 0.0, 0.0
+    for index, part in enumerate(parts):
+        if not index:
+            require_usable(part.times)
+        if any(jumps_about(part.layout, track.positions) for track in part.tracks):
+            raise InputError(
+                f"a body jumps to and fro, as if it were several people in turn: give each an id of their own in {ids}"
+            )
+        times = part.times + shift
+        steps = np.diff(times, prepend=latest)
+        if (back := steps < -SET_BACK).any():
+            if not shift:
+                at = float((times - steps)[back][0])
+                log.warning("The times go back after %.1f s, so the frames from there on are moved to follow", at)
+            shifts = np.cumsum(np.where(back, usual_step(times) - steps, 0))
+            times, shift = times + shifts, shift + shifts[-1]
+        latest = times[-1] if len(times) else latest
+        yield replace(part, times=times)
 
 
 def body_ids(names: Sequence[str]) -> NDArray[np.int64]:

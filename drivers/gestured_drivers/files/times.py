@@ -24,8 +24,12 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,']\d{3})*|0")
 _DAY = 86400.0
 _WILD = 1.0  # seconds from two neighbours that are no further apart than this themselves
 _WILD_AT_AN_END = 3600.0  # seconds; with one neighbour only, less could be a true pause
+_MOST_WILD = 5  # times in a row
 _COARSEST = 0.15  # seconds; times that are rounded further than this lose too many frames
 _MOST_REPEATS = 16  # frames with one time, from a logger that polls faster than its sensor delivers
+_FEWEST_TO_JUDGE = 10  # frames, for their order and their rate
+_MOST_BACK = 0.25  # of the steps; frames that are shuffled have twice as many
+_FASTEST, _SLOWEST = 5e-4, 2.0  # seconds between frames; a wrong unit is off by a factor of a thousand
 # The step between frames, in each unit, that makes it the only reading. Microseconds and ticks are only a
 # factor of ten apart, so they get the narrow range of 7 to 70 frames a second.
 _STEPS = {
@@ -63,26 +67,41 @@ def unit_of(values: Seconds) -> str | None:
     return next((unit for unit, (least, most) in _STEPS.items() if least <= step < most), None if step else "s")
 
 
-def require_distinct(times: Seconds) -> None:
-    """Refuses frames whose times have been rounded together, as a spreadsheet does to large numbers."""
-    distinct = len(np.unique(times))
+def require_usable(times: Seconds) -> None:
+    """Refuses frames that are out of order, at no sensor's rate, or rounded together as a spreadsheet does."""
+    distinct, steps = len(np.unique(times)), np.diff(times)
     coarse = not 0 < usual_step(times) <= _COARSEST
     if len(times) > distinct * (2 if coarse else _MOST_REPEATS):
         raise InputError(
             f"its time column tells only {distinct} of {len(times)} frames apart: put each frame's time in it with all "
             "its digits, or give the frame rate with `fps=30`"
         )
+    if len(times) < _FEWEST_TO_JUDGE:
+        return
+    if (back := int((steps < 0).sum())) > _MOST_BACK * len(steps):
+        raise InputError(
+            f"its times go back in {back} of {len(times)} frames: sort them by time or, if they are in order, "
+            "give the frame rate with `fps=30`"
+        )
+    step = float(np.abs(steps).mean())
+    if step < _FASTEST or usual_step(times) > _SLOWEST:
+        raise InputError(
+            f"its frames come {step:.3g} s apart, which is no sensor's rate: give the unit of its times with "
+            "`time_unit`, or the rate with `fps=30`"
+        )
 
 
 def _without_wild(values: Seconds, unit: float) -> Seconds:
-    """A single time that is far from its neighbours is put between them. `unit` is in seconds."""
+    """A few times in a row that are far from their neighbours are put between those. `unit` is in seconds."""
     firsts = np.flatnonzero(np.diff(values, prepend=np.nan))  # the bodies of a frame share a time
     if len(firsts) < 4:
         return values
     times = values[firsts]
-    before, after, tamed = times[:-2], times[2:], times.copy()
-    close, middle = (after >= before) & (after - before <= _WILD / unit), (before + after) / 2
-    tamed[1:-1] = np.where(close & (np.abs(times[1:-1] - middle) > 2 * _WILD / unit), middle, times[1:-1])
+    tamed = times.copy()
+    for before in np.flatnonzero(np.abs(np.diff(times)) > 2 * _WILD / unit):
+        ahead = times[before + 1 : before + 2 + _MOST_WILD] - tamed[before]
+        after = before + 1 + int(((ahead >= 0) & (ahead <= _WILD / unit)).argmax())
+        tamed[before : after + 1] = np.linspace(tamed[before], times[after], after + 1 - before)
     for end, near, far in ((0, 1, 2), (-1, -2, -3)):
         step = tamed[near] - tamed[far]
         if abs(tamed[end] - tamed[near]) > _WILD_AT_AN_END / unit and abs(step) < _WILD / unit:
@@ -102,6 +121,13 @@ def _ungrouped(cells: Sequence[str]) -> list[str]:
     return [re.sub("[.,']", "", cell) for cell in cells]
 
 
+def _with_padded_milliseconds(cells: Sequence[str]) -> Sequence[str]:
+    """Beside 14:01:02:500, the time 14:01:02:33 has 33 milliseconds."""
+    if not any(re.search(r"(:\d\d?){2}:\d{3}$", cell) for cell in cells):
+        return cells
+    return [re.sub(r"((?::\d\d?){2}:)(\d+)$", lambda found: found[1] + found[2].zfill(3), cell) for cell in cells]
+
+
 class TimeColumn:
     """Reads a column part by part, as seconds since its first value."""
 
@@ -119,6 +145,7 @@ class TimeColumn:
             self._thousands = _has_thousands(cells)
         cells = _ungrouped(cells) if self._thousands else cells
         clock = number(cells[0]) is None
+        cells = _with_padded_milliseconds(cells) if clock else cells
         try:
             values = np.array(cells, np.float64)
         except ValueError:

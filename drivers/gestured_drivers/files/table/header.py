@@ -26,7 +26,10 @@ _TIME_UNITS = {
     "ns": "ns|nsec|nano.*",
     "s": "s|sec.*",
 }
-_WHO = re.compile("(?:body|user|person|player|skeleton|tracking)(?:id|idx|index|number)?")
+# In the order of trust: beside a tracker's id, `person` or `user` is the one whose session it is.
+_WHO = [
+    re.compile(f"(?:{words})(?:id|idx|index|number)?") for words in ("body", "skeleton|tracking", "user|person|player")
+]
 _COUNTER = re.compile("frames?(?:id|index|idx|number|no|num|nr|count)?")
 _NO_TIME = re.compile("[xyzw](?:mm|cm|m)?$|angle|^frame|id$")  # these may rise for a while too
 _HANDS = [re.compile(f"(?:{side}hand|hand{side})gesture|{side}handstate") for side in ("left", "right")]
@@ -125,7 +128,7 @@ def _columns(names: list[str], separator: str) -> Columns:
         time,
         time_unit,
         _first(bare, _COUNTER),
-        _first(bare, _WHO),
+        _first(bare, *_WHO),
         hands,
         tuple(others),
     )
@@ -141,8 +144,8 @@ def _hand_columns(names: list[str], bare: list[str]) -> tuple[int | None, ...]:
     return tuple(next(iter(columns), None) for columns in found)
 
 
-def _first(names: list[str], pattern: re.Pattern[str]) -> int | None:
-    return next((column for column, name in enumerate(names) if pattern.fullmatch(name)), None)
+def _first(names: list[str], *patterns: re.Pattern[str]) -> int | None:
+    return next((column for each in patterns for column, name in enumerate(names) if each.fullmatch(name)), None)
 
 
 def _time_column(names: list[str]) -> tuple[int | None, str | None]:

@@ -16,10 +16,10 @@ from gestured_drivers.files.anatomy import Numbers
 from gestured_drivers.files.cells import MAX_TITLE_LINES, Line, lines_of, number, read_cells
 from gestured_drivers.files.hints import USUAL_FPS, Hints
 from gestured_drivers.files.joint_names import mention_missing, plain
-from gestured_drivers.files.rows import body_ids, confidence_of, frames_of
+from gestured_drivers.files.rows import SET_BACK, body_ids, checked, confidence_of, frames_of
 from gestured_drivers.files.table.header import Columns, find_header
 from gestured_drivers.files.table.headerless import guess_columns, with_time_found
-from gestured_drivers.files.times import TimeColumn, require_distinct
+from gestured_drivers.files.times import TimeColumn
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import Floats, HandState, Seconds
 
@@ -53,11 +53,10 @@ def read_table(path: Path, hints: Hints) -> Iterator[Recording]:
         recordings = (_side_by_side(columns, rows) for rows in parts)
     else:  # the rows may be sorted by body, so they are all needed at once
         recordings = [_one_below_another(columns, list(parts), hints)]
-    for index, recording in enumerate(recordings):
+    for index, recording in enumerate(checked(recordings, "a column named body")):
         if not index:
             if len(opening) > start + 1 and not len(recording):
                 raise InputError(f"line {opening[start + 1].number} and the rest do not read as numbers, like -1234.5")
-            require_distinct(recording.times)
             mention_missing(columns.layout, [column >= 0 for column in columns.bodies[0].coordinates[::3]])
         yield recording
 
@@ -140,12 +139,7 @@ class _Reader:
         layout = self._columns.layout
         if not anatomy.upper_arm(layout, sample) > 0:
             return None
-        factors = anatomy.to_sdk_axes(layout, sample, self._hints.unit or self._columns.unit)
-        if self._columns.who is None and anatomy.jumps_about(layout, sample):
-            raise InputError(
-                "its joints jump about, as if the rows showed several people in turn: add a column body with their ids"
-            )
-        return factors
+        return anatomy.to_sdk_axes(layout, sample, self._hints.unit or self._columns.unit)
 
 
 def _side_by_side(columns: Columns, rows: _Rows) -> Recording:
@@ -167,9 +161,10 @@ def _one_below_another(columns: Columns, parts: list[_Rows], hints: Hints) -> Re
     bodies = body_ids([name for part in parts for name in part.who])
     times = np.concatenate([part.times for part in parts])
     timed = (columns.time is not None and hints.fps is None) or columns.counter is not None
-    backwards = np.flatnonzero(np.diff(times) < 0)
-    by_body = len(backwards) and (bodies[backwards] != bodies[backwards + 1]).all()
-    order = np.argsort(times, kind="stable") if by_body else np.arange(len(times))
+    # The rows may be sorted by body. But where one body's own times go back, the clock was set back.
+    by_body = np.argsort(bodies, kind="stable")
+    set_back = (np.diff(times[by_body]) < -SET_BACK) & (np.diff(bodies[by_body]) == 0)
+    order = np.arange(len(times)) if set_back.any() else np.argsort(times, kind="stable")
     frames = np.zeros_like(bodies)
     frames[order] = frames_of(times[order] if timed else None, bodies[order])
     frame_times = np.arange(frames.max(initial=-1) + 1) / (hints.fps or USUAL_FPS)
