@@ -189,7 +189,7 @@ def models():
     """The checksum would catch mangled bytes, so this mangles the description and the arrays beneath it."""
     trained = [train(TAUGHT[:1], TrainOptions(method)) for method in METHODS]
     for model in trained:  # so that compiling is not taken for a slow answer
-        Recognizer(model)
+        Recognizer(model).run(CLEAN)
         classifier(model)(CLEAN)
 
     def attempt(rng, folder):
