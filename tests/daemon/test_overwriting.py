@@ -1,12 +1,14 @@
 """Labels follow their recording through convert and record."""
 
+import socket
+import subprocess
 from dataclasses import replace
 
 import pytest
 
 from gestured import Label, read_recording, write_recording
 from gestured_drivers.motion.performer import perform
-from tests.support import gestured, refused
+from tests.support import GESTURED, free_port, gestured, refused, running
 
 TAKE = replace(perform(["wave"]), labels=(Label("wave", 1, 3, 2),))
 
@@ -53,3 +55,15 @@ def test_record_does_not_overwrite_its_own_input(folder):
     file = folder / "labelled.skel"
     assert "what is being recorded" in refused("record", file, "--force", "--driver", "replay", "--source", file)
     assert len(read_recording(file)) == len(TAKE)
+
+
+def test_record_gives_a_source_to_the_configured_driver(folder, own_home):
+    (own_home / "gestured.toml").write_text("[driver]\nname = 'replay'\nspeed = 100")
+    assert gestured("record", folder / "copy.skel", "--source", folder / "bare.csv").returncode == 0
+    assert len(read_recording(folder / "copy.skel")) == len(TAKE)
+
+
+def test_record_says_why_its_sensor_gives_no_frames(tmp_path):
+    source = ("--driver", "osceleton", "--source", free_port(socket.SOCK_DGRAM))
+    with running(*GESTURED, "record", tmp_path / "take.skel", *source, stderr=subprocess.STDOUT) as recorder:
+        assert any("waiting (nothing from OSCeleton" in line for line in recorder.stdout)

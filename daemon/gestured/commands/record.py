@@ -1,3 +1,4 @@
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +11,8 @@ from gestured_drivers.errors import InputError
 if TYPE_CHECKING:
     from gestured_drivers.driver import Driver
     from gestured_drivers.skeleton import Frame
+
+log = logging.getLogger(__name__)
 
 
 def command(
@@ -25,7 +28,6 @@ def command(
     server_key: options.ServerKey = None,
 ) -> None:
     """Record a running daemon's skeletons or, with --driver, a sensor's."""
-    import logging
     from contextlib import ExitStack, closing
 
     from gestured.client import subscribe
@@ -37,7 +39,7 @@ def command(
 
     recorder, stop = Recorder(out, overwrite=force), stop_on_signals()
     with ExitStack() as stack:
-        if driver:
+        if driver or source:
             settings = load_config(driver__name=driver, driver__source=source).driver
             _refuse_own_input(out, settings.sources)
             frames = _frames_of(stack.enter_context(closing(open_driver(settings.name, settings))))
@@ -45,7 +47,7 @@ def command(
             subscription = subscribe(connect, topics="skeleton", key=key, server_key=server_key, until_stopped=True)
             frames = frames_from(stack.enter_context(subscription))
         stack.callback(recorder.flush)
-        logging.getLogger(__name__).info("Recording to %s; Ctrl-C stops", out)
+        log.info("Recording to %s; Ctrl-C stops", out)
         for frame in frames:
             recorder.add(frame)
             if stop.is_set() or (frame and seconds is not None and frame.time >= seconds):
@@ -64,6 +66,10 @@ def _frames_of(driver: "Driver") -> "Iterator[Frame | None]":
 
     from gestured_drivers.driver import EndOfStream
 
+    cause = ""
     with suppress(EndOfStream):
         while True:
             yield driver.read(0.25)
+            before, cause = cause, driver.status.detail
+            if cause and cause != before:
+                log.info("%s: waiting (%s)", driver.name, cause)
