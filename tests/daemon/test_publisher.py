@@ -1,5 +1,6 @@
 """Who gets in, who is put out, and what binding may replace. The publisher runs in the test's own process."""
 
+import re
 import shutil
 import socket
 import threading
@@ -124,3 +125,10 @@ def test_publishing_takes_over_only_an_abandoned_socket(tmp_path_factory):
                 Publisher(PublishConfig(f"ipc://{folder / name}"), threading.Event())
     Publisher(PublishConfig(f"ipc://{folder}/socket"), threading.Event()).close(0)
     assert (folder / "link").is_symlink()
+
+
+def test_a_key_with_a_character_that_no_key_has_is_refused(tmp_path):
+    _, secret = generate(tmp_path, "daemon")
+    secret.write_text(re.sub('secret-key = ".', 'secret-key = "~', secret.read_text()))
+    with pytest.raises(InputError, match="is no secret key"):
+        Publisher(PublishConfig("tcp://127.0.0.1:*", str(secret), str(tmp_path)), threading.Event())

@@ -10,6 +10,8 @@ import zmq
 
 from gestured_drivers.errors import InputError
 
+_KEY = re.compile(rb"[0-9a-zA-Z.:+=^!/*?&<>()\[\]{}@%$#-]{40}")  # 32 bytes in Z85
+
 
 def generate(folder: Path, name: str) -> tuple[Path, Path]:
     """The public and the secret file. Only its owner can read the secret one."""
@@ -34,7 +36,7 @@ def _load(path: str | PathLike[str], *, secret: bool) -> tuple[bytes, bytes]:
         public, private = load_certificate(path)
     except ValueError:
         public, private = b"", None
-    if len(public) != 40 or (secret and len(private or b"") != 40):
+    if not _KEY.fullmatch(public) or (secret and not _KEY.fullmatch(private or b"")):
         raise InputError(
             f"{path} is no {'secret ' * secret}key: name the .key{'_secret' * secret} file from gestured keygen"
         )
