@@ -62,6 +62,7 @@ def test_node_kinect2s_json(dump, tmp_path):
         '[{"bodies": [{"bones": []}]}]',
         '[{"joints": [{"cameraX": 1, "cameraY": 1, "cameraZ": 1}]}]',
         '[{"joints": ',
+        "// Monday\n[]",
     ],
     ids=len,
 )

@@ -53,7 +53,8 @@ def _parts(path: Path, hints: Hints) -> Iterator[Recording]:
         return _exact(_people_in(path), hints)
     if b"\0" in opening:
         raise InputError("this is no .skel file, video or UTF-8 text; if it is a table, save it as UTF-8 CSV")
-    if opening.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"[", b"{") and path.suffix.lower() != ".csv":
+    bracketed = opening.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"[", b"{")
+    if path.suffix.lower() in (".json", ".jsonl") or (bracketed and path.suffix.lower() != ".csv"):
         return iter([read_json(path, hints)])
     if known := published(path):
         return _exact(iter([known.read()]), hints)

@@ -107,7 +107,7 @@ def _arms_and_shoulders(layout: Layout, positions: Numbers) -> tuple[Numbers, Nu
 def jumps_about(layout: Layout, positions: Floats) -> bool:
     """Whether rows that are meant to show one person show several in turn, for a while: they leap, and get nowhere."""
     shoulders = positions[:, [layout.side("Shoulder", side) for side in ("Left", "Right")]]
-    places = shoulders[shoulders.any(axis=2).all(axis=1)].mean(axis=1)
+    places = shoulders[np.abs(shoulders).max(axis=2).min(axis=1) > 0].mean(axis=1)
     if len(places) <= _LEAPS:
         return False
     leaps = sliding_window_view(np.linalg.norm(np.diff(places, axis=0), axis=1), _LEAPS)
