@@ -10,3 +10,8 @@ class InputError(ValueError):
 
 class DriverUnavailableError(InputError):
     """The driver can never work on this machine: wrong system, or a package or SDK is missing."""
+
+
+def as_utf8(value: object) -> str:
+    """As text that a message can carry. The bytes of a file's name that are not UTF-8 are escaped."""
+    return str(value).encode(errors="backslashreplace").decode()

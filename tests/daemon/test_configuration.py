@@ -1,6 +1,7 @@
 """What a configuration may name, and what a game's own tests get."""
 
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,11 +9,12 @@ import pytest
 from gestured import load_model, paths, save_model, subscribe
 from gestured.config import load_config
 from gestured.service.loading import load
-from gestured.teaching.library import is_outdated
+from gestured.service.reloading import ModelWatcher
+from gestured.teaching.library import Library, is_outdated
 from gestured.testing import Daemon, replay
 from gestured_drivers.errors import InputError
 from gestured_models.methods.sss.parameters import without
-from tests.support import names, until
+from tests.support import names, on_linux, until
 
 
 @pytest.fixture
@@ -81,3 +83,18 @@ def test_a_library_of_an_earlier_release_runs_while_the_daemon_rebuilds_it():
         after = until(lambda: "swipe_left" in (gestures := statuses.get(30).gestures) and gestures, 240)
     assert set(before) < set(after)
     assert not is_outdated()
+
+
+def test_a_librarys_damaged_model_is_made_again_at_the_start():
+    Library().change("", lambda draft: draft.remove("kick"))
+    paths.library_model().write_bytes(paths.library_model().read_bytes()[:999])
+    with closing(ModelWatcher(load_config())) as models:
+        assert set(models.loaded.recognizer.gestures) == set(load_model().gestures) - {"kick"}
+
+
+@on_linux
+def test_a_model_under_a_name_that_is_not_utf8_is_published(starter, take, tmp_path):
+    save_model(starter, tmp_path / "caf\udce9.model")
+    with replay(take, model=tmp_path / "caf\udce9.model") as daemon:
+        events = subscribe(daemon.endpoint, topics="status", until_stopped=True)
+        assert events.get(30).model == f"{tmp_path}/caf\\udce9.model"

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.drivers.vision.footage import require_pose_model
-from tests.support import gestured, json_lines
+from tests.support import gestured, json_lines, on_linux
 
 ACTIONS = {"wave": "a3", "clap": "a4"}
 
@@ -36,3 +36,10 @@ def test_gestures_are_taught_from_folders_of_video_clips(video, tmp_path):
     assert (trained.returncode, "(4 of 4)" in trained.stderr) == (0, True), trained.stderr
     named = json_lines("classify", *(video(gesture, 4) for gesture in ACTIONS), "--model", tmp_path / "my.model")
     assert [each["gesture"] for each in named] == list(ACTIONS)
+
+
+@on_linux
+def test_the_camera_driver_names_a_bad_video_whose_name_is_not_utf8(video, tmp_path):
+    (clip := tmp_path / "caf\udce9.mp4").write_text("no video")
+    done = gestured("record", tmp_path / "take.skel", "--driver", "camera", "--source", clip)
+    assert (done.returncode, "caf\\udce9.mp4: this is no video" in done.stderr) == (2, True), done.stderr

@@ -14,6 +14,7 @@ from gestured.service.outlet import Outlet
 from gestured.service.players import Players
 from gestured.service.posing import Posing
 from gestured.service.skeletons import skeletons_of
+from gestured_drivers.errors import as_utf8
 from gestured_drivers.skeleton import NITE, Frame
 
 _MEMORY = 150  # frames that a reloaded model is shown first, so that it misses no gesture under way
@@ -109,6 +110,6 @@ class Pipeline:
             "thresholds": loaded.recognizer.thresholds,
             "sensitivity": loaded.sensitivity,
             "sensitivities": loaded.sensitivities,
-            "model": str(loaded.path),
+            "model": as_utf8(loaded.path),
             "model_checksum": loaded.checksum,
         }

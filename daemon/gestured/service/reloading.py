@@ -7,13 +7,26 @@ import threading
 
 from gestured import paths
 from gestured.config import Config
-from gestured.service.loading import load
+from gestured.service.loading import Loaded, load
 from gestured_drivers.errors import InputError
 from gestured_models.errors import ModelError
 
 log = logging.getLogger(__name__)
 
 _LOOK_EVERY = 0.3  # seconds
+
+
+def _first_model(config: Config) -> Loaded:
+    """A library's model that does not load is made again, since the library has all that it takes."""
+    try:
+        return load(config)
+    except ModelError:
+        from gestured.teaching.library import rebuild_if_outdated
+
+        if config.model or not rebuild_if_outdated():
+            raise
+    log.warning("The library's model did not load, so it has been made again.")
+    return load(config)
 
 
 class ModelWatcher:
@@ -23,7 +36,7 @@ class ModelWatcher:
         self._config = config
         self._watched = paths.model_in_use(config.model) if config.model else paths.library_model()
         self._stamp = self._look()
-        self.loaded = load(config)
+        self.loaded = _first_model(config)
         self._asked = False
         self._closing = threading.Event()
         self._rebuilding: subprocess.Popen[str] | None = None

@@ -9,6 +9,7 @@ from gestured import paths
 from gestured.client import SILENCE, Source
 from gestured.events import StatusEvent
 from gestured.teaching.contents import Contents
+from gestured_drivers.errors import as_utf8
 from gestured_drivers.files import read_recording
 from gestured_drivers.motion.performer import perform
 from gestured_drivers.recording import Recording
@@ -25,7 +26,7 @@ _STARTER_TRIES = 3  # synthetic performances of each starter gesture
 
 def runs_library(status: StatusEvent) -> bool:
     """Whether the daemon seems to. Until the library has a model, a daemon that waits for one runs the starter."""
-    return status.model == str((paths.library_model() if paths.library_model().exists() else STARTER).absolute())
+    return status.model == as_utf8(paths.model_in_use(None).absolute())
 
 
 def own_model_advice(status: StatusEvent) -> str:
@@ -35,7 +36,7 @@ def own_model_advice(status: StatusEvent) -> str:
 def why_not_in_use(source: Source, model: Model) -> str | None:
     """Waits for the daemon to load the library's new model. None if it has."""
     checksum, deadline = hashlib.sha256(encode_model(model)).hexdigest(), time.monotonic() + _PICK_UP
-    candidates = (str(paths.library_model().absolute()), str(STARTER))
+    candidates = (as_utf8(paths.library_model().absolute()), as_utf8(STARTER))
     with source.subscribe("status", on_notice=lambda _: None) as subscription:
         while subscription.get(SILENCE) and subscription.alive and (status := subscription.status):
             if status.model_checksum == checksum:

@@ -1,5 +1,6 @@
 """The process in which a sensor's library runs: `python -m gestured_drivers.sensors.child NAME SETTINGS`."""
 
+import json
 import os
 import signal
 import sys
@@ -13,7 +14,7 @@ from importlib import import_module
 import msgspec
 
 from gestured_drivers.driver import DriverSettings
-from gestured_drivers.errors import InputError
+from gestured_drivers.errors import InputError, as_utf8
 from gestured_drivers.lifeline import on_end_of_input
 from gestured_drivers.sensors.floor_alignment import FloorAlignment
 from gestured_drivers.sensors.reports import Ended, Reading, Report, Seen, SensorFault, Unavailable, Waiting, encoded
@@ -40,9 +41,9 @@ def _reports(readings: Generator[Reading | str, None, None], mirror: bool, stop:
                     return
             yield Ended()
     except SensorFault as fault:
-        yield Waiting(str(fault))
+        yield Waiting(as_utf8(fault))
     except InputError as error:
-        yield Unavailable(str(error))
+        yield Unavailable(as_utf8(error))
 
 
 def _leave(stop: threading.Event) -> None:
@@ -55,7 +56,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the daemon, which then stops this
     parent, stop = socket_to_parent(), threading.Event()
     on_end_of_input(lambda: _leave(stop))
-    settings = msgspec.json.decode(sys.argv[2], type=DriverSettings)
+    settings = msgspec.convert(json.loads(sys.argv[2]), DriverSettings)
     try:
         for report in _reports(import_module(f"{__package__}.{sys.argv[1]}").sense(settings), settings.mirror, stop):
             parent.sendall(encoded(report))

@@ -1,5 +1,6 @@
 """Runs a sensor's child process, and replaces it when it fails, hangs or crashes."""
 
+import json
 import logging
 import socket
 import subprocess
@@ -7,10 +8,8 @@ import time
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict
 from operator import attrgetter
-
-import msgspec
 
 from gestured_drivers.driver import DriverSettings, DriverStatus, EndOfStream, StreamClock
 from gestured_drivers.errors import DriverUnavailableError, InputError
@@ -49,7 +48,7 @@ class Supervised:
         self._file = settings.sources[0] if plays_a_file else None
         self.name, self._layout, self._variables, self._reuses_ids = name, layout, variables, reuses_ids
         self.attempts = 0  # children that have come to an end
-        self._settings = msgspec.json.encode(replace(settings, speed=1.0)).decode()
+        self._settings = json.dumps(asdict(settings))  # which, unlike msgspec, takes a name that is not UTF-8
         self._frames: deque[Frame] = deque(maxlen=_BACKLOG)
         self._clock, self._numbers = StreamClock(), BodyNumbers()
         self._present: set[int] = set()
