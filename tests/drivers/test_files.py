@@ -126,6 +126,12 @@ def test_json_with_times_under_an_unknown_key_is_not_given_other_times(tmp_path)
     assert read_recording(tmp_path / "take.json", fps=10).seconds == pytest.approx(1.9)
 
 
+def test_json_without_times_is_read_at_the_rate_that_it_states(tmp_path):
+    frames = [{"bodies": node_kinect2_frame(frame)["bodies"]} for frame in CLEAN]
+    (tmp_path / "take.json").write_text(json.dumps({"frames": frames, "frameRate": 15}))
+    np.testing.assert_allclose(read_recording(tmp_path / "take.json").times, np.arange(20) / 15)
+
+
 def plain_body(positions):
     return {"joints": [dict(zip("xyz", joint, strict=True)) for joint in positions.tolist()]}
 

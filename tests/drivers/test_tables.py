@@ -167,6 +167,23 @@ def test_one_hands_state_is_read_however_it_is_spelt(opened, caplog):
     assert [message.split()[0] for message in caplog.messages] == ["'fist'"]
 
 
+@pytest.mark.parametrize("start", ["14:01:59", "14:59:59", "23:59:59"])
+@pytest.mark.parametrize(
+    "spelt",
+    [
+        lambda at: f"{at:%H%M%S.%f}",
+        lambda at: f"{at:%H%M%S%f}"[:-3],
+        lambda at: f"{at:%H:%M:%S}:{round(at.microsecond * 30e-6):02}",
+        lambda at: f"{at:%H:%M:%S}:{at.microsecond // 10_000:02}",
+    ],
+    ids=["no colons", "no colons or point", "timecode", "hundredths"],
+)
+def test_a_clock_is_read_across_a_full_minute(opened, start, spelt):
+    first = datetime.fromisoformat(f"2026-03-01T{start}.500100")
+    recording = opened(text_of(time=("time", lambda at: spelt(clock(at, first)))))
+    np.testing.assert_allclose(recording.times, CLEAN.times, atol=0.01)
+
+
 def test_a_true_pause_is_kept(opened):
     assert opened(text_of(time=("time", lambda at: f"{at + 600 * (at > 0.5):.6f}"))).seconds == pytest.approx(601.3)
 

@@ -5,6 +5,7 @@ def command(
     clips: options.Files, model: options.ModelFile = None, json: options.Json = False, people: options.People = None
 ) -> None:
     """Give each pre-cut clip or video one label."""
+    from gestured.commands._library import bring_up_to_date
     from gestured.paths import model_in_use
     from gestured_drivers.files import read_recording
     from gestured_drivers.files.corpus import find_recordings
@@ -12,6 +13,7 @@ def command(
     from gestured_models.training import classifier
 
     entries = find_recordings(clips, people)
+    bring_up_to_date(model)
     classify = classifier(load_model(model_in_use(model)))
     for entry in entries:
         gesture, confidence = classify(read_recording(entry.path))

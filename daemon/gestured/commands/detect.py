@@ -16,9 +16,11 @@ def command(
 
     entries, settings = find_recordings(files, people), options.named_config(config, model, sensitivity)
     from gestured.commands._formatting import event_line
+    from gestured.commands._library import bring_up_to_date
     from gestured.evaluation.offline import events_in, for_each_file, topics_in
     from gestured.service.loading import load
 
+    bring_up_to_date(settings.model)
     topics, loaded = topics_in(topic or "gesture"), load(settings)
     every = for_each_file(
         lambda each: events_in(lambda: read_parts(each.path), loaded, settings.players, topics), entries

@@ -30,11 +30,13 @@ def command(
     if report:
         report.absolute().parent.stat()
     entries, settings = find_recordings(paths, people, labelled=True), options.named_config(config, model, sensitivity)
+    from gestured.commands._library import bring_up_to_date
     from gestured.evaluation.offline import Examiner, for_each_file, scores_of
     from gestured.evaluation.report import SENSITIVITIES, write_report
     from gestured.service.loading import load
     from gestured_models.recognizer import Recognizer
 
+    bring_up_to_date(settings.model)
     loaded = load(settings)
     recognizer = loaded.recognizer
     others = [Recognizer(recognizer.model, each) for each in SENSITIVITIES if report]

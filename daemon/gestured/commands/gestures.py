@@ -27,13 +27,12 @@ def _changing() -> Iterator["Library"]:
 def list_them() -> None:
     """The gestures that the daemon knows by default, and the poses that you have taught."""
     from gestured.commands._formatting import table
-    from gestured.commands._progress import progress_bar
+    from gestured.commands._library import bring_up_to_date
     from gestured.teaching.draft import gestures_of
-    from gestured.teaching.library import Library, rebuild_if_outdated
+    from gestured.teaching.library import Library
     from gestured_models.model_file import load_model
 
-    with progress_bar() as show:
-        rebuild_if_outdated(show)
+    bring_up_to_date(None)
     library = Library()
     contents, model, starter = library.contents(), library.model(), load_model().gestures
     examples, poses = contents.examples(), contents.poses()

@@ -152,6 +152,14 @@ class Trial:
         scores.add(self.labels, self.detections[recognizer], self.seconds)
 
 
+def poses_begun(recording: Recording, poses: Mapping[str, Pose]) -> list[Detection]:
+    return [
+        Detection(each.pose, each.body, 1.0, each.side, each.start, each.time)
+        for each in (detect_poses(recording, poses) if poses else ())
+        if each.state == "began"
+    ]
+
+
 @dataclass(frozen=True)
 class Examiner:
     """What is looked for in each recording: gestures by one model at several settings, and poses."""
@@ -175,11 +183,7 @@ class Examiner:
         if recording.labels is None:
             raise InputError(f"{recording.name or 'a recording'} has no labels: leave it out, or label it")
         labels = tuple(label for label in recording.labels if self.gestures or label.gesture in self.poses)
-        began = [
-            Detection(each.pose, each.body, 1.0, each.side, each.start, each.time)
-            for each in (detect_poses(recording, self.poses) if self.poses else ())
-            if each.state == "began"
-        ]
+        began = poses_begun(recording, self.poses)
         detections = [(each.fresh().run(recording) if self.gestures else []) + began for each in self.recognizers]
         return Trial(recording.name, recording.seconds, attributed(replace(recording, labels=labels)), detections)
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from gestured.evaluation.offline import Examiner, poses_begun
 from gestured.monitor.frames import ACTIVITY_RATE, activity_of, frames_of, lanes_of
 from gestured.paths import model_in_use
 from gestured.teaching.contents import RECORDINGS
@@ -23,6 +24,7 @@ from gestured_models.detection import Detection
 from gestured_models.errors import ModelError
 from gestured_models.evaluation.scoring import match
 from gestured_models.model_file import load_model
+from gestured_models.poses.definitions import poses_of
 from gestured_models.recognizer import Recognizer
 
 PAGE = 5.0  # seconds of frames that the page fetches at once
@@ -124,8 +126,9 @@ class Editor:
 
     def errors(self, key: str, labels: Sequence[Label]) -> dict[str, list[int]]:
         """The indices of the missed labels and of the false detections, as `evaluate` counts them."""
-        events = self._events(key)
-        pairs = match(labels, events)
+        events, model = self._events(key), load_model(model_in_use(self.model))
+        poses = Examiner.of([Recognizer(model)], poses_of(model), None, {label.gesture for label in labels}).poses
+        pairs = match(labels, events + poses_begun(self._frames(self.entry(key)), poses))
         missed, false = set(range(len(labels))) - set(pairs.values()), set(range(len(events))) - pairs.keys()
         return {"missed": sorted(missed), "false": sorted(false)}
 

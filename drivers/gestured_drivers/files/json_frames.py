@@ -21,6 +21,7 @@ MAX_BYTES = 2_000_000_000  # over two hours of one body; JSON has to be read who
 _EXPECTED = "the JSON of Kinectron, node-kinect2 or the Azure Kinect's offline_processor"
 _AS_A_TABLE = "save it as a table with the header time,Head_x,Head_y,Head_z,..."
 _KEY_LIKE_A_TIME = re.compile(rb'"(\w{0,30}(?:time|stamp|seconds|millis)\w{0,30}|ts?)"\s*:\s*"?\d', re.I)
+_RATE = re.compile(rb'"(?:fps|frame_?rate|frames_?per_?second)"\s*:\s*"?([1-9]\d{0,2}(?:\.\d+)?)\b', re.I)
 
 
 _Value: TypeAlias = float | None
@@ -201,7 +202,8 @@ def read_json(path: Path, hints: Hints) -> Recording:
     times = _times(sightings, text, hints)
     grouped = np.array([each.frame for each in sightings], np.float64)
     frames = frames_of(times if np.isnan(grouped).any() else grouped, bodies)
-    frame_times = np.arange(frames[-1] + 1) / (hints.fps or USUAL_FPS)
+    stated = times is None and _RATE.search(text)
+    frame_times = np.arange(frames[-1] + 1) / (hints.fps or (float(stated[1]) if stated else USUAL_FPS))
     if times is not None:
         frame_times[frames] = times
     if seen:

@@ -20,6 +20,7 @@ _CLOCK = re.compile(
     re.I,
 )
 _ISO_DURATION = re.compile(r"P(?:(\d{1,5})D)?T(?:(\d{1,5})H)?(?:(\d{1,5})M)?(?:(\d{1,9}(?:\.\d+)?)S)?")
+_TIMECODE = re.compile(r"^(\d\d?:\d\d:\d\d)[:;](\d\d)$")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,']\d{3})*|0")
 _DAY = 86400.0
 _WILD = 1.0  # seconds from two neighbours that are no further apart than this themselves
@@ -128,6 +129,18 @@ def _with_padded_milliseconds(cells: Sequence[str]) -> Sequence[str]:
     return [re.sub(r"((?::\d\d?){2}:)(\d+)$", lambda found: found[1] + found[2].zfill(3), cell) for cell in cells]
 
 
+def _timecode_rate(cells: Sequence[str]) -> int | None:
+    """The frames a second, if the last field of 00:00:01:15 counts those. Hundredths would get beyond 59."""
+    if not all(map(_TIMECODE.match, cells)):
+        return None
+    counts = np.array([int(cell[-2:]) for cell in cells])
+    return int(counts.max()) + 1 if (np.diff(counts) < 0).any() and counts.max() < 60 else None
+
+
+def _as_clock(cell: str, rate: int) -> str:
+    return _TIMECODE.sub(lambda found: f"{found[1]}.{round(1e6 * int(found[2]) / rate):06}", cell)
+
+
 class TimeColumn:
     """Reads a column part by part, as seconds since its first value."""
 
@@ -137,12 +150,15 @@ class TimeColumn:
         self._first: float | None = None
         self._latest = 0.0
         self._thousands = False
+        self._timecode: int | None = None
+        self._skipped = 0.0
 
     def seconds(self, cells: Sequence[str], lines: Sequence[int]) -> Seconds:
         if not cells:
             return np.zeros(0)
         if self._first is None:
-            self._thousands = _has_thousands(cells)
+            self._thousands, self._timecode = _has_thousands(cells), _timecode_rate(cells)
+        cells = [_as_clock(cell, self._timecode) for cell in cells] if self._timecode else cells
         cells = _ungrouped(cells) if self._thousands else cells
         clock = number(cells[0]) is None
         cells = _with_padded_milliseconds(cells) if clock else cells
@@ -162,12 +178,22 @@ class TimeColumn:
         if not (unit := self._unit or unit_of(values)):
             fix = "`fps=30`" if len(np.unique(values)) < len(values) / 2 else "`fps=30`, or their unit with `time_unit`"
             raise InputError(f"its times go up by {usual_step(values):g}, in no clear unit: give the rate with {fix}")
+        values = values if clock else self._past_full_minutes(values, 1 / SECONDS_PER_UNIT[unit])
         self._unit, tamed = unit, _without_wild(values, SECONDS_PER_UNIT[unit])
         if len(wild := np.flatnonzero(tamed != values)):
             place, cell = f"{self._place} {lines[wild[0]]}", cells[wild[0]][:40]
             log.warning("The time %s at %s is far from its neighbours, so that frame is put beside them", cell, place)
         self._first = float(tamed[0]) if self._first is None else self._first
         return np.multiply(tamed - self._first, SECONDS_PER_UNIT[unit])
+
+    def _past_full_minutes(self, values: Seconds, second: float) -> Seconds:
+        """A clock without colons goes from 140159.9 straight to 140200.0, which is no pause."""
+        before = np.append(values[0] if self._first is None else self._latest, values[:-1]) / second
+        gaps = np.floor(values / second) - np.floor(before) - 1
+        skips = np.where((before % 100 // 1 == 59) & np.isin(gaps, (40, 4040, -235960)), gaps, 0)
+        skipped = self._skipped + second * np.cumsum(skips)
+        self._latest, self._skipped = float(values[-1]), float(skipped[-1])
+        return np.asarray(values - skipped)
 
     def _past_midnight(self, values: Seconds, period: float) -> Seconds:
         previous = values[0] if self._first is None else self._latest

@@ -349,6 +349,18 @@ def test_errors_are_shown_on_the_timeline_and_reached_by_key(page, tmp_path):
         shows(page, "1 missed, 1 false")
 
 
+def test_the_label_of_a_pose_is_missed_only_if_the_pose_is(page, tmp_path):
+    performed = perform(["t_pose", "crouch"])
+    held, crouched = performed.labels
+    labels = held, replace(crouched, gesture="hands_up")
+    write_recording(file := tmp_path / "take.skel", replace(performed, labels=labels))
+    with serving(file) as url:
+        Editing(page, file).open(url)
+        page.click("text=Show errors")
+        shows(page, "1 missed, 0 false")
+        paints(page, "timeline", "t_pose", "missed hands_up")
+
+
 def test_a_labelled_recording_goes_into_the_library(page, tmp_path):
     performed = perform(["salute"] * 3)
     file = unlabelled(tmp_path / "take.skel", performed)

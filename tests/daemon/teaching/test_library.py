@@ -11,9 +11,10 @@ import pytest
 from gestured import Recognizer, load_model, paths, read_recording
 from gestured.teaching.library import Library, is_outdated, rebuild_if_outdated
 from gestured_drivers.errors import InputError
+from gestured_drivers.files import write_recording
 from gestured_drivers.motion.performer import perform
 from tests.daemon.teaching.scenes import takes_of
-from tests.support import mirrored, names, on_linux
+from tests.support import json_lines, mirrored, names, on_linux
 
 RELEASED = Path(__file__).parents[2] / "released/library"
 
@@ -35,6 +36,12 @@ def test_a_name_means_the_same_however_its_accent_was_typed():
     assert names(events_in(mirrored(perform(["salute"], seed=9)))) == [composed]
     Library().change("", lambda draft: draft.remove(decomposed))
     assert composed not in Library().model().gestures
+
+
+def test_detect_uses_what_the_library_says_after_an_upgrade(tmp_path):
+    shutil.copytree(RELEASED, paths.library_folder())
+    write_recording(tmp_path / "take.skel", perform(["swipe_left", "kick"]))
+    assert [event["gesture"] for event in json_lines("detect", tmp_path / "take.skel")] == ["swipe_left"]
 
 
 def test_a_library_of_the_first_release_is_rebuilt_whole_and_keeps_its_model_until_then():
