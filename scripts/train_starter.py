@@ -26,8 +26,13 @@ from scripts.pretraining.examples import NAMES, RATE
 from scripts.pretraining.loop import pretrained
 
 UPDATES = 46_000
-# Chosen on Kinder-Gator and on odd-numbered subjects. These gestures have lower scores, and are seldom false.
-THRESHOLDS = dict.fromkeys(NAMES, 0.75) | dict.fromkeys(("circle", "draw_tick", "draw_x", "push", "wave"), 0.35)
+# Chosen on Kinder-Gator and on odd-numbered subjects. A gesture that is seldom false has a lower one.
+THRESHOLDS = (
+    dict.fromkeys(NAMES, 0.75)
+    | dict.fromkeys(("jump", "kick", "punch"), 0.85)
+    | dict.fromkeys(("circle", "clap", "draw_tick", "push", "throw"), 0.5)
+    | dict.fromkeys(("bend", "draw_x"), 0.35)
+)
 CREDIT = (
     "generated movement, the CMU Graphics Lab Motion Capture Database, UI-PRMD (Vakanski, Jun, Paul and Baker), "
     "KARD (Gaglio, Lo Re and Morana; CC BY 4.0) and PRECOG (David Jardim; MIT)"
