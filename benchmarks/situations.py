@@ -125,7 +125,7 @@ class Situations:
 
     def three_quick_punches(self):
         for gesture, bones in self.of("punch"):
-            for stroke in (8, 10):
+            for stroke in (8, 9, 10):
                 yield self._repeated(gesture, bones, stroke, 1.2)
 
     def _on(self, bodies):

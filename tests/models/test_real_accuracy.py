@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks import rejection, strangers
-from benchmarks.protocols import by_people, cut_after, data, everyday, scored
+from benchmarks.protocols import by_people, cmu, cut_after, data, everyday, scored
 from benchmarks.situations import Situations
 from benchmarks.teaching import NEAR_THE_STARTER, beside_the_starter
 from gestured import Recognizer, read_recording, read_recordings, train
@@ -39,7 +39,7 @@ def test_gestures_that_were_not_taught_seldom_fire():
 def test_the_starter_on_another_sensor_and_on_everyday_activity(starter):
     scores = scored(starter, strangers.renamed(data("msr_action3d", "odd"), strangers.ACTION3D) + everyday("odd"))
     assert scores.span_f > 0.88
-    assert scores.false_events_per_hour < 20
+    assert scores.false_events_per_hour <= 2
 
 
 def test_the_starter_on_adults_who_were_only_told_a_gestures_name(starter):
@@ -69,6 +69,18 @@ def test_taught_swipes_count_with_the_hand_kept_up_and_their_return_strokes_do_n
     assert names(recognizer.run(read_recording(datasets / "cases/r_swipe_return.csv"))) == ["swipe_out"] * 3
 
 
+def test_stairs_are_no_jumps(starter):
+    climbs = [strangers.of_poses(poses) for row, poses in cmu(held_out=False) if "stairs" in row["description"].lower()]
+    assert len(climbs) > 10
+    assert not any("jump" in strangers.fired_in(Recognizer(starter), each) for each in climbs)
+
+
+def test_arms_that_are_lifted_by_the_sides_and_lowered_are_no_wave(starter):
+    lifts = [each for each in data("msrc12", "odd") if each.labels and each.labels[0].gesture == "lift_arms"]
+    waves = sum(names(Recognizer(starter).run(each)).count("wave_both") for each in lifts)
+    assert waves <= 0.03 * sum(len(each.labels) for each in lifts)
+
+
 def test_teaching_a_raised_hand_takes_no_wave(starter, datasets):
     recognizer = Recognizer(train(read_recordings(datasets / "cases/r_add"), add_to=starter))
     assert names(recognizer.fresh().run(read_recording(datasets / "cases/r_add_wave.csv"))) == ["wave"]
@@ -88,7 +100,7 @@ def test_most_cases_of_each_situation_are_right(starter):
     for kind in Situations.KINDS:
         right = situations.right(kind)
         assert len(right) >= 50
-        assert np.mean(right) > 0.5, kind.__name__
+        assert np.mean(right) > 0.75, kind.__name__
 
 
 @pytest.mark.parametrize(("method", "floor"), [("sss", 0.78), ("sss-paper", 0.6), ("action-graphs", 0.45)])
