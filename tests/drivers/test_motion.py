@@ -32,7 +32,8 @@ def test_a_scene_is_a_body_that_holds_together_and_two_performances_of_it_can_be
 @pytest.mark.parametrize(("gesture", "way"), [("swipe_left", -1), ("swipe_right", 1)])
 def test_a_swipe_goes_the_way_of_its_name_with_either_hand(gesture, way, side):
     for seed in range(10):
-        scene = scene_of([Act(GESTURES[gesture], seed, side)], 10 * FPS, seed)
+        scene = scene_of([Act(lambda a: a.wait(2), -1, side), Act(GESTURES[gesture], seed, side)], 10 * FPS, seed)
         cue, across = scene.cues[0], (joint(scene, f"{side.title()}Hand") - joint(scene, "Neck"))[:, 0]
         assert (cue.gesture, cue.side) == (gesture, side)
-        assert way * (across[round(cue.peak * FPS)] - across[round(cue.earliest * FPS) - 3]) > 0
+        stroke = way * across[round((cue.earliest - 0.3) * FPS) : round(cue.peak * FPS) + 1]
+        assert stroke.max() - stroke[: stroke.argmax() + 1].min() > 0.05

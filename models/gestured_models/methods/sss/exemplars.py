@@ -13,7 +13,7 @@ from gestured_drivers.skeleton import Floats
 from gestured_models.kernels.compilation import inner_kernel
 from gestured_models.methods.sss.encoder import HISTORY, STRIDE
 
-MOMENTS = (0.6, 1.0)  # shares of the way from a performance's start to where its exemplar ends
+MOMENTS = (0.78, 1.0)  # shares of the way from a performance's start to its action point
 GESTURE, COUNTER = range(2)  # the columns of `Exemplars.table`
 _MARGIN = 4  # of the encoder's steps before a movement's start that are looked at too
 

@@ -12,6 +12,7 @@ from gestured_models.stream import StepOutput
 
 _SAME = 0.9  # the similarity from which two performances are taken for the same movement
 _VERY_SAME = 0.95  # the same, where no example shields a gesture from a counter-example, and for a second event
+_AKIN = 0.8  # to a counter-example, where a taught gesture has fired for the movement already
 _NEVER = -1e9
 
 
@@ -25,11 +26,11 @@ class Vetting(NamedTuple):
 
 
 @inner_kernel
-def _compare(state: Vetting, gesture: int, age: int, duration: float) -> tuple[float, bool]:
+def _compare(state: Vetting, gesture: int, age: int, duration: float, claimed: bool) -> tuple[float, bool]:
     """The similarity to the gesture's nearest example, and whether a counter-example rules the event out."""
     like = similarity(state.exemplars, gesture, 0, state.history, age, duration)
     unlike = similarity(state.exemplars, gesture, 1, state.history, age, duration)
-    return like, unlike > max(like, _SAME if like > -1 else _VERY_SAME)
+    return like, unlike > max(like, _AKIN if claimed else _SAME if like > -1 else _VERY_SAME)
 
 
 @inner_kernel
@@ -43,12 +44,15 @@ def vet(state: Vetting, taught: int, age: int, output: StepOutput) -> bool:
         if age == 0:
             state.triggered[gesture] = state.decoded[gesture] = _NEVER
         if output.fired[gesture]:
-            ruled_out = _compare(state, gesture, age, output.duration[gesture])[1]
+            claimed = False
+            for other in range(len(output.fired) if age else 0):
+                claimed |= state.decoded[other] > age - output.duration[gesture]
+            ruled_out = _compare(state, gesture, age, output.duration[gesture], claimed)[1]
             output.fired[gesture] = state.decoded[gesture] <= age - output.duration[gesture] and not ruled_out
             if output.fired[gesture]:
                 state.triggered[gesture] = age
     if taught >= 0:
-        like, ruled_out = _compare(state, taught, age, output.duration[taught])
+        like, ruled_out = _compare(state, taught, age, output.duration[taught], False)
         settled = ruled_out or like >= state.exemplars.bounds[taught]
         for other in range(len(output.fired)):  # a movement that has had its event gets no second one without cause
             if state.triggered[other] > age - output.duration[taught]:

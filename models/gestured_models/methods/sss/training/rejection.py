@@ -24,14 +24,14 @@ _MOST = 32  # examples kept of a gesture
 _COMPARED = 600  # performances of a gesture from which they are chosen
 # A gesture that is like much other movement needs a closer match. Its bound is a line in its mean similarity to the
 # nearest few scenes of the synthetic negatives.
-_INTERCEPT, _SLOPE, _NEAREST, _STRICTEST = 0.37, 0.6, 5, 0.9
+_INTERCEPT, _SLOPE, _NEAREST, _STRICTEST = 0.37, 0.6, 5, 0.88
 _OUTLYING, _ENOUGH = 0.05, 8  # the share of a gesture's examples that may fall below its bound, if it has so many
 _LOOSEST = 0.1  # by which their spread can lower it, or a few wrong labels would let anything through
-_LONE = 0.05  # less for a single example, since the nearest of several is nearer
+_LONE = 0.03  # less for a single example, since the nearest of several is nearer
 _WITHIN = 15  # of the encoder's steps in which a scene has to pass through an exemplar's moments
-# Many gestures begin alike, so an exemplar ends this share of the way from the action point to the end. It is at most
-# so many steps after a point that was worked out, and after one that was given.
-_LATER, _LATEST, _LATEST_IF_GIVEN = 0.6, 16, 5
+# Many gestures begin alike. Where no action point is given, an exemplar ends this share of the way from the point
+# to the end, and at most so many steps after the point.
+_LATER, _LATEST = 0.4, 12
 _RETURN_PACE = 0.6  # of the way back before a repeat
 _EAGER, _ROUNDS = 0.8, 3  # the sensitivity at which counter-examples are looked for, and how many times
 
@@ -52,7 +52,7 @@ def examples_in(windows: Sequence[Window], chains: Sequence[Chain], extractor: E
     """Each performance as it is, and again as a repeat that does not go back to rest, as a second swipe would."""
     for index, window in enumerate(windows):
         if own := window.performance:
-            last = own.point + min(_LATER * (own.end - own.point), _LATEST_IF_GIVEN if own.pointed else _LATEST)
+            last = own.point + (0 if own.pointed else min(_LATER * (own.end - own.point), _LATEST))
             once, halfway = np.arange(last + 1), (own.start + own.point) / 2
             steps = np.concatenate([once, np.arange(last, halfway, -_RETURN_PACE), once[int(halfway) :]])
             for chain, bones in ((own.chain, window.bones), (chains[own.chain].mirror, mirrored(window.bones))):
@@ -115,10 +115,11 @@ def _events(
             if (event.gesture in during) == right and (during or not spans):
                 events.append(event)
         for times, poses in segments(recording, NITE) if events else ():
-            embeddings = extracted(extractor, poses).embeddings
-            for event in events:
-                if times[0] <= event.time <= times[-1] + 1 / FRAME_RATE:
-                    start, point = np.searchsorted(times, (event.start, event.time), side="right") - 1
+            # The encoder reads every second step. Where a tracker glitches, it matters which ones those are.
+            for first in range(1 if right else min(STRIDE, len(poses))):
+                embeddings = extracted(extractor, poses[first:]).embeddings
+                for event in (each for each in events if times[0] <= each.time <= times[-1] + 1 / FRAME_RATE):
+                    start, point = np.searchsorted(times, (event.start, event.time), side="right") - 1 - first
                     yield model.gestures.index(event.gesture), _exemplar(embeddings, start, point)
 
 
