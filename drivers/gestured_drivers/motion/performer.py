@@ -9,8 +9,9 @@ import numpy as np
 from gestured_drivers.errors import InputError
 from gestured_drivers.motion.actor import FPS, Actor, Program, Vector
 from gestured_drivers.motion.body_gestures import crouched
+from gestured_drivers.motion.daily_life import BROW
 from gestured_drivers.motion.kinematics import Build, as_kinect2, joints_of
-from gestured_drivers.motion.other_movement import BROW, on_the_spot
+from gestured_drivers.motion.other_movement import on_the_spot
 from gestured_drivers.motion.scenes import GESTURES
 from gestured_drivers.recording import Label, Recording
 from gestured_drivers.skeleton import KINECT2

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gestured_drivers.motion import daily_life
 from gestured_drivers.motion import other_movement as other
 from gestured_drivers.motion.actor import (
     ARMS,
@@ -31,9 +32,9 @@ OF_THE_LEGS = (
     *map(GESTURES.__getitem__, ("kick", "kick", "kick", "side_kick", "jump")),
     other.on_the_spot,
     other.leg_lift,
-    other.footwork,
+    daily_life.footwork,
     other.squat,
-    other.stairs,
+    daily_life.stairs,
 )
 # The most varied gestures come up twice as often.
 _OF_THE_ARMS = (
@@ -43,15 +44,23 @@ _OF_THE_ARMS = (
 _GUARD = ((-0.1, -0.25, 0.42), 0.1)
 _RESTING = (
     *[(HANGING, 0.0)] * 14,
-    other.HOLDING,
-    other.CLASPED,
-    other.HIP,
-    other.BEHIND,
-    other.CROSSED,
-    other.LAP,
+    daily_life.HOLDING,
+    daily_life.CLASPED,
+    daily_life.HIP,
+    daily_life.BEHIND,
+    daily_life.CROSSED,
+    daily_life.LAP,
     _GUARD,
 )
-_RESTING_SEATED = (other.LAP, other.LAP, other.LAP, other.TABLE, other.HOLDING, other.CROSSED, (HANGING, 0.0))
+_RESTING_SEATED = (
+    daily_life.LAP,
+    daily_life.LAP,
+    daily_life.LAP,
+    daily_life.TABLE,
+    daily_life.HOLDING,
+    daily_life.CROSSED,
+    (HANGING, 0.0),
+)
 # How much each part drifts while its owner means to keep it still, in the order of PARTS.
 _RESTLESSNESS = np.array([0.025, 0.025, 0.002, 0.002, 0.025, 0.025, 0.1, 0.025, 0.0, 0.06])[:, None]
 
@@ -87,7 +96,7 @@ def random_acts(rng: Random, count: int, gesture_share: float) -> list[Act]:
 
 def everyday_acts(rng: Random, count: int) -> list[Act]:
     """What someone does who pays the sensor no attention."""
-    programs = rng.choice(other.EVERYDAY)
+    programs = rng.choice(daily_life.EVERYDAY)
     return [Act(rng.choice(programs), rng.getrandbits(48), rng.choice(("left", "right"))) for _ in range(count)]
 
 
@@ -146,7 +155,7 @@ def _take_stance(a: Actor, stance: str, seconds: float) -> None:
 
     places = _RESTING_SEATED if seated else _RESTING
     right = rng.choice(places)
-    left = right if rng.random() < 0.8 else rng.choice((*places, other.EAR, other.HOLDING))
+    left = right if rng.random() < 0.8 else rng.choice((*places, daily_life.EAR, daily_life.HOLDING))
     right, left = rng.sample((right, left), 2)
     leg = (
         (rng.uniform(1.0, 1.6), rng.uniform(0, 0.35), rng.uniform(0.7, 1.8))
