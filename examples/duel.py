@@ -66,8 +66,7 @@ def play(events):
     screen, clock, font = pygame.display.set_mode((WIDTH, HEIGHT)), pygame.time.Clock(), pygame.font.Font(None, 44)
     one, two = Fighter(1, "#4fd6b0", 200, 1), Fighter(2, "#ffc14d", WIDTH - 200, -1)
     news = "Lean, jump and punch"
-    while not pygame.event.get(pygame.QUIT):
-        pygame.event.clear()
+    while not any(each.type == pygame.QUIT for each in pygame.event.get()):
         seconds, gestures = clock.tick(60) / 1000, events.poll()  # which also updates the poses and measures
         screen.fill("#0d1219")
         screen.fill("#1c2633", (0, FLOOR, WIDTH, HEIGHT - FLOOR))

@@ -16,8 +16,7 @@ def play(events):
     large, small = pygame.font.Font(None, 160), pygame.font.Font(None, 44)
     turns = itertools.cycle(ASKED)
     wanted, left, score = next(turns), SECONDS_A_TURN, 0
-    while not pygame.event.get(pygame.QUIT):
-        pygame.event.clear()
+    while not any(each.type == pygame.QUIT for each in pygame.event.get()):
         for event in events.poll():  # never waits, so the game keeps its frame rate
             if event.gesture == wanted:
                 score += 1
