@@ -10,6 +10,7 @@ import numpy as np
 from gestured_drivers.motion.actor import FPS, Cue, Doubt
 from gestured_drivers.motion.arm_gestures import ARM_GESTURES
 from gestured_drivers.motion.body_gestures import BODY_GESTURES
+from gestured_drivers.motion.daily_life import handling
 from gestured_drivers.motion.scenes import GESTURES, OF_THE_LEGS, Act, everyday_acts, random_acts, scene_of
 from gestured_drivers.motion.sensor_faults import confused, observed
 from gestured_models.body.bones import AT_REST, at_steps, bones_of, mirrored, poses_of, smoothed, turned, wander
@@ -22,7 +23,7 @@ from scripts.pretraining import real_clips
 NAMES = tuple(sorted(GESTURES))
 STEPS, RATE = 150, FPS / STRIDE  # of the encoder, in one example and in a second
 _FRAMES = STEPS * STRIDE
-_REAL, _EVERYDAY, _GRAFTED, _UPPER_BODY_ONLY = 0.28, 0.12, 0.26, 0.03  # shares of pairs
+_REAL, _EVERYDAY, _GRAFTED, _UPPER_BODY_ONLY = 0.28, 0.12, 0.28, 0.03  # shares of pairs
 _HURRIED = 0.35  # the share of real clips that lose the rest at their ends, so that one runs into the next
 _EMBODIED = 0.5  # the share of generated scenes that get a real person's posture and tracking noise
 _EVERYDAY_WEIGHT = 4.0  # people spend most of their time not gesturing, so a false event there costs more
@@ -138,6 +139,8 @@ def _generated(rng, noise, kind="any"):
     acts = everyday_acts(rng, 6) if kind == "everyday" else random_acts(rng, 6, _GESTURES)
     if kind == "legs":
         acts = [Act(rng.choice(OF_THE_LEGS), rng.getrandbits(48), act.side) for act in acts]
+    if kind == "still":  # in any stance, seated ones included
+        acts = [act._replace(program=handling, legs=None) for act in acts]
     again = rng.sample(acts[:3], 3) + acts[3:]
     # Half of the starter gestures come back in another style, so that styles of one gesture end up near each other.
     restyle = {act: act._replace(plan=act.plan + 2) for act in acts if act.program in _NAME_OF and rng.random() < 0.5}
@@ -170,7 +173,7 @@ def _chained(rng, noise, clips):
         if sum(map(len, parts)) >= _FRAMES:
             break
         rates = np.exp(
-            rng.choice((rng.gauss(0, 0.2), rng.gauss(0, 0.2), rng.uniform(-0.7, 0.7)))
+            rng.choice((rng.gauss(0, 0.2), rng.gauss(0, 0.2), rng.uniform(-0.85, 0.75)))
             + 0.12 * wander(noise, 3 * len(clip.bones), 25)
         )
         frames = np.cumsum(rates) - rates[0] - rng.randrange(12)
@@ -238,6 +241,10 @@ def _everyday(rng, noise):
     ], moments
 
 
+# What the body does under grafted arms.
+_BODIES = (*[(_real, "legs")] * 4, *[(_generated, "legs")] * 2, (_generated, "still"))
+
+
 def pairs_of(seed, count):
     rng, noise, pairs = Random(seed), np.random.default_rng(seed), []
     for _ in range(count):
@@ -246,7 +253,8 @@ def pairs_of(seed, count):
         else:
             staged, moments = (_real if rng.random() < _REAL else _generated)(rng, noise)
             if rng.random() < _GRAFTED:
-                bodies, _ = rng.choice((_real, _real, _generated))(rng, noise, "legs")
+                source, kind = rng.choice(_BODIES)
+                bodies, _ = source(rng, noise, kind)
                 staged, moments = list(map(partial(_grafted, rng), staged, bodies)), []
         upper_only = rng.random() < _UPPER_BODY_ONLY
         examples = [_example(each, noise, upper_only) for each in staged]

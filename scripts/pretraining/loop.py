@@ -14,8 +14,8 @@ from torch.optim.swa_utils import AveragedModel
 from scripts.pretraining.examples import pairs_of
 from scripts.pretraining.network import ContrastiveLoss, Network, detection_loss
 
-_BATCH = 16  # pairs
-_POOL, _DELIVERY, _DELIVERY_EVERY = 12_000, 200, 50  # pairs kept; new pairs, every so many updates
+_BATCH = 24  # pairs
+_POOL, _DELIVERY, _DELIVERY_EVERY = 12_000, 300, 50  # pairs kept; new pairs, every so many updates
 _RATE, _WARM_UP, _DECAY, _MOMENTUM = 0.004, 100, 0.04, 0.93
 _AVERAGED, _LAST_RATE = 0.3, 0.3  # the last share of the updates, whose weights are averaged; their share of the rate
 _CONTRAST = 0.4  # the weight of the contrastive loss

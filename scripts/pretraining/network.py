@@ -10,7 +10,7 @@ from gestured_models.kernels.linear import quantised
 from gestured_models.methods.sss.encoder import LIMIT
 from scripts.pretraining.examples import NAMES, STEPS
 
-INPUTS, STATE, EMBEDDING = 128, 192, 64
+INPUTS, STATE, EMBEDDING = 128, 256, 64
 _TEMPERATURE = 0.07  # of the contrastive loss
 _REMEMBERED = 4096  # embeddings of earlier batches, as more movements to be told from
 

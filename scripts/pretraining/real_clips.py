@@ -23,6 +23,7 @@ NAMES = {
     "high_arm_wave": "wave",
     "two_hand_wave": "wave_both",
     "horizontal_arm_wave": "swipe_right",
+    "inward_arm_wave": "swipe_left",  # the same, played backwards
     "hand_clap": "clap",
     "high_throw": "throw",
     **dict.fromkeys(("right_punch", "left_punch"), "punch"),
@@ -50,6 +51,7 @@ _BOWED = 0.8  # the cosine of a trunk's pitch from which it may be a bend
 _PEAKS = {
     "punch": (SHOULDER, HAND, (0, 0.3, -1)),
     "swipe_right": (SHOULDER, HAND, (1, 0.3, 0)),
+    "swipe_left": (SHOULDER, HAND, (-1, 0.6, 0)),
     "kick": (HIP, FOOT, (0, 1, -1)),
     "side_kick": (HIP, FOOT, (1, 1, 0)),
 }
@@ -83,7 +85,7 @@ def _labelled(bones, action, first, last):
         poses, right = poses_of(bones[first : last + 1]), int(side == "right")
         extent = (poses[:, tip + right] - poses[:, root + right]) @ (np.array(direction) * (2 * right - 1, 1, 1))
         peak = start + np.argmax(extent > extent.max() - 0.05 * np.ptp(extent)) / FPS
-        earliest, latest = peak - {"swipe_right": 0.2, "punch": 0.1}.get(gesture, 0), peak + 0.3
+        earliest, latest = peak - {"swipe_right": 0.2, "swipe_left": 0.2, "punch": 0.1}.get(gesture, 0), peak + 0.3
         x, _, z = poses[round((peak - start) * FPS), tip + right] - poses[round((peak - start) * FPS), root + right]
         if gesture == "side_kick" and (aside := np.arctan2(abs(x), -z)) < _SIDEWAYS[1]:
             if aside > _SIDEWAYS[0]:
@@ -101,7 +103,9 @@ def _whole(bones, action):
 @cache
 def _kard():
     found = ((segments(each, NITE), each.labels[0].gesture) for each in data("kard"))
-    return [_whole(bones_of(parts[0].poses), action) for parts, action in found if len(parts) == 1]
+    found = [(bones_of(parts[0].poses), action) for parts, action in found if len(parts) == 1]
+    found += [(bones[::-1], "inward_arm_wave") for bones, action in found if action == "horizontal_arm_wave"]
+    return [_whole(*each) for each in found]
 
 
 @cache

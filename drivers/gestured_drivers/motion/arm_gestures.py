@@ -19,11 +19,11 @@ def wave(a: Actor, *, both: bool = False) -> None:
     if style == "wrist":
         size, hertz, cycles = a.vary_ratio(0.018, 0.09), a.vary(1.5, 3.4), a.vary(4, 11)
     elif style == "forearm":
-        size, hertz, cycles = a.vary_ratio(0.08, 0.36), a.vary(1.0, 3.0), a.vary_ratio(1.5, 6)
+        size, hertz, cycles = a.vary_ratio(0.08, 0.42), a.vary(0.75, 3.0), a.vary_ratio(1.5, 6)
     else:
-        size, hertz, cycles = a.vary(0.25, 0.65), a.vary(0.6, 1.6), a.vary(1.2, 4)
-    up = a.vary(0.45, 0.92) if style == "arm" else a.vary(0.05 if both else -0.15, 0.85)
-    place = (a.vary(0.08, 0.62), up, a.vary(0.05, 0.88 - 0.35 * max(up, 0)))
+        size, hertz, cycles = a.vary(0.25, 0.7), a.vary(0.5, 1.6), a.vary(1.2, 4)
+    up = a.vary(0.45, 0.92) if style == "arm" else a.vary(0.05 if both else -0.25, 0.85)
+    place = (a.vary(0.02, 0.72), up, a.vary(0, 0.92 - 0.35 * max(up, 0)))
     swing = (a.pick(1, -1) * size, size * a.vary(-0.5, 0.25), size * a.vary(-0.7, 0.5))
     hands, wrists = (("hand", "other"), ("wrist", "other_wrist")) if both else (("hand",), ("wrist",))
     if a.chance(0.6 if style == "arm" else 0.15):  # up by the side
@@ -33,6 +33,9 @@ def wave(a: Actor, *, both: bool = False) -> None:
     began, swings = a.now, dict.fromkeys(wrists if style == "wrist" else hands, swing)
     if both and a.chance(0.25):  # both to the left, then both to the right
         swings[list(swings)[1]] = (-swing[0], *swing[1:])
+    if style != "wrist":  # the hand follows an arc about the elbow or the shoulder, and the body sways with it
+        a.oscillate(2 * hertz, 2 * cycles, **dict.fromkeys(wrists, ((0, 0, 0), (0, size**2 * a.vary(0, 0.5), 0))))
+        a.now, swings["trunk"] = began, (0, swing[0] * a.vary(0, 0.25) * (not both), 0)
     a.oscillate(hertz, cycles, **swings)
     cycle = (a.now - began) / cycles
     seen = min(began + cycle * (3 if style == "wrist" else 1.6), a.now)
@@ -58,6 +61,8 @@ def _wave_from_the_sides(a: Actor) -> None:
 
 def swipe(a: Actor, *, towards: str) -> None:
     """One stroke across the front, at any height from the belly to the face. The way back is slower, or lower."""
+    if a.chance(0.18):
+        return _swipe_in_passing(a, towards)
     up, reach, slope = a.vary(-0.7, 0.4), a.vary(0.62, 1.0), a.vary(-0.25, 0.25)
     wound_up = a.chance(0.12)  # from behind, and swung right round
     length = a.vary_ratio(1.2 if wound_up else 0.38, 1.7)
@@ -75,7 +80,7 @@ def swipe(a: Actor, *, towards: str) -> None:
     a.move(a.vary(0.4, 1.0), a.vary(0, 0.55), hand=first, trunk=(0, 0, twist), elbows=(a.vary(0, 0.6), 0, 0))
     a.wait(a.pick(0.15, 0, 0, 0.3, 0.7) * a.vary(0.5, 1.5))
     start = a.began
-    for stroke in range(a.pick(1, 1, 1, 1, 2, 3)):
+    for stroke in range(a.pick(1, 1, 1, 2, 3)):
         if stroke:
             _return_stroke(a, first, seconds)
             start = a.now
@@ -92,6 +97,20 @@ def swipe(a: Actor, *, towards: str) -> None:
         began, end = a.now, a.move(0.85 * seconds, hand=first)
         back = "swipe_left" if towards == "right" else "swipe_right"
         a.cue(back, began + 0.8 * (end - began), end, end + 2 * PATIENCE, began)
+    return None
+
+
+def _swipe_in_passing(a: Actor, towards: str) -> None:
+    """The hand never stops: it rises on one side, goes over the top of an arch, and drops on the other."""
+    length, top, reach = a.vary(0.45, 1.0), a.vary(-0.35, 0.4), a.vary(0.6, 0.98)
+    outer, seconds = a.vary(max(length - 0.6, 0.1), min(length - 0.1, 0.75)), a.vary(0.4, 0.85)
+    ends = [in_front(out, top - a.vary(0, 0.25) * length, reach) for out in (outer - length, outer)]
+    first, last = ends if towards == a.side else ends[::-1]
+    a.move(a.vary(0.55, 1.0), a.vary(0.25, 0.55), hand=first, elbows=(a.vary(0, 0.6), 0, 0))
+    began = a.now
+    end = a.move(seconds, a.vary(0.15, 0.45), hand=last)
+    a.cue(f"swipe_{towards}", began + 0.8 * (end - began), end + PATIENCE, end + 3 * PATIENCE)
+    a.move(a.vary(0.55, 0.95), 0.2, hand=a.within((-0.1, 0.25), (-0.97, -0.85), (0.1, 0.3)))
 
 
 def _return_stroke(a: Actor, to: Vector, stroke_seconds: float) -> None:
@@ -176,14 +195,18 @@ def throw(a: Actor) -> None:
     body = {"trunk": (-0.2 * effort, 0.15 * effort, -effort * a.vary(0.2, 1.1)), "elbows": (a.vary(0.2, 1), 0, 0)}
     if style == "overarm" and a.chance(0.4):
         body["other"] = a.within((-0.3, 0.3), (-0.6, 0.3), (0.45, 0.9))
+    stride = {}
     if a.chance(0.45):
         body |= {"support": (a.vary(0.2, 0.7), 0.1, a.vary(0.1, 0.7)), "leg": (-0.2, 0.1, 0.2)}
+    elif a.chance(0.3):  # the front knee comes up, and the rear leg follows through
+        body["support"] = a.within((0.4, 1.4), (-0.2, 0.3), (0.7, 1.7))
+        stride = {"support": (0.45, 0.1, 0.5), "leg": a.within((-0.7, -0.2), (0, 0.5), (0.2, 1.4))}
     if a.chance(0.35):  # side on, as a pitcher stands
         body["heading"] = (-effort * a.vary(0.4, 1.1), 0, 0)
     a.move(a.vary(0.4, 1.0), a.vary(0, 0.25), **dict.fromkeys(hands, back), **body)
     a.wait(a.pick(0.1, 0, 0, 0.5) * a.vary(0.5, 1.5))
     seconds = a.vary(0.18, 0.48)
-    a.move(seconds, 0.55, **dict.fromkeys(hands, top))
+    a.move(seconds, 0.55, **dict.fromkeys(hands, top), **stride)
     after = {"other": a.within((0, 0.3), (-0.95, -0.5), (-0.4, 0.3))} if "other" in body else {}
     lean = (effort * a.vary(0, 0.65), -0.15 * effort, effort * a.vary(0.1, 0.8))
     end = a.move(seconds, 0.3, trunk=lean, heading=ZERO, **dict.fromkeys(hands, release), **after)
@@ -195,16 +218,16 @@ def throw(a: Actor) -> None:
 
 def clap(a: Actor) -> None:
     """One wide clap, or a round of applause, which is still one gesture."""
-    count, up = a.pick(3, 1, 1, 1, 2, 4, 6), a.pick(*[a.vary(-0.6, 0.3)] * 12, 0.75)
+    count, up = a.pick(3, 1, 1, 1, 2, 4, 6), a.pick(*[a.vary(-0.6, 0.38)] * 12, 0.75)
     count += up > 0.5  # hands that meet overhead only once make a shape
-    together = (_TOUCHING + a.vary(-0.05, 0.14), up, a.vary(0.25, 1 - 0.5 * abs(up)))
+    together = (_TOUCHING + a.vary(-0.05, 0.14), up, a.vary(0.25, 1.05 - 0.5 * abs(up)))
     gap = a.vary(0.4, 1.25) if count == 1 or a.chance(0.4) else a.vary_ratio(0.12, 0.85)
     apart = (_TOUCHING + gap, up - a.vary(-0.2, 0.5) * gap, together[2] * (1 - a.vary(0.1, 0.9) * gap**2 / 1.3))
     seconds, contacts = a.vary(0.1, 0.22) + gap * a.vary(0.05, 0.4), []
-    a.move(a.vary(0.35, 0.85), a.vary(0, 0.3), hand=apart, other=apart, elbows=(a.vary(0, 0.4),) * 2 + (0,))
+    a.move(a.vary(0.35, 0.85), a.vary(0, 0.45), hand=apart, other=apart, elbows=(a.vary(0, 0.4),) * 2 + (0,))
     for number in range(count):
         contacts.append(a.move(seconds, hand=together, other=together))
-        if number + 1 < count or a.chance(0.4):
+        if number + 1 < count or a.chance(0.5):
             a.move(seconds * a.vary(1, 1.6), hand=apart, other=apart)
     a.cue("clap", contacts[0] - 0.15, contacts[min(1, count - 1)] + 0.05, a.now + 0.3)
     a.wait(a.vary(0, 0.45))
@@ -266,7 +289,7 @@ def arc(a: Actor, turns: float) -> float:
     a.move(a.vary(0.45, 1.0), a.vary(0, 0.3), hand=tuple(path[0]))
     a.wait(a.pick(0.1, 0, 0.35) * a.vary(0.3, 1.5))
     period = a.vary_ratio(0.6, 2.8)
-    a.now -= 0.1 * a.fluency / a.tempo
+    a.now -= a.vary(0.05, 0.3) * a.fluency / a.tempo
     a.trace(period * turns, hand=path)
     return period / a.tempo
 
@@ -277,6 +300,7 @@ def circle(a: Actor) -> None:
     began = a.now - period * turns
     a.cue("circle", began + 0.8 * period, min(began + period, a.now), a.now + 0.5)
     a.wait(a.vary(0, 0.35))
+    a.now -= a.rng.uniform(0, 0.12) * period * a.fluency  # the arm drops out of the last part of the turn
 
 
 ARM_GESTURES: dict[str, Program] = {

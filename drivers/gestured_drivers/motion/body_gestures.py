@@ -106,8 +106,8 @@ def jump(a: Actor) -> None:
 
 def bend(a: Actor) -> None:
     """From a polite bow to touching the toes. The knees stay nearly straight, unlike in sitting down."""
-    pitch = a.vary(0.62, 1.45) if a.chance(0.7) else a.vary(1.4, 2.1)
-    knee, along = a.vary(0, 0.45), (0.1, -math.cos(0.6 * pitch), -math.sin(0.6 * pitch))
+    pitch = a.vary(0.55, 1.45) if a.chance(0.72) else a.vary(1.4, 2.1)
+    knee, along = a.vary(0, 0.6), (0.1, -math.cos(0.6 * pitch), -math.sin(0.6 * pitch))
     hanging, belly = (
         a.within((-0.15, 0.15), (-1, -0.9), (-0.2, 0.35)),
         (-0.25, -0.5 * math.cos(pitch) - 0.15, 0.2 - 0.5 * math.sin(pitch)),
@@ -119,8 +119,8 @@ def bend(a: Actor) -> None:
     leg = (0.15 * pitch + knee / 2, 0.06, knee)
     began = a.now
     end = a.move(
-        a.vary(0.55, 1.5),
-        trunk=(pitch, 0, 0),
+        a.vary(0.4, 1.5),
+        trunk=(pitch, a.vary(-0.1, 0.1), a.vary(-0.2, 0.2)),
         leg=leg,
         support=leg,
         hand=hand,
@@ -129,7 +129,7 @@ def bend(a: Actor) -> None:
     )
     a.wait(a.pick(0.3, 0, 0.1, 1, 2.5) * a.vary(0.4, 1.4))
     a.cue("bend", began + 0.5 * (end - began), end, a.now + 0.5)
-    a.relax(a.vary(0.6, 1.4))
+    a.relax(a.vary(0.45, 1.4))
 
 
 BODY_GESTURES: dict[str, Program] = {"kick": kick, "side_kick": side_kick, "jump": jump, "bend": bend}

@@ -71,6 +71,8 @@ def invented(a: Actor) -> None:
         place = near(a, place, 0.12) if a.chance(0.6) else anywhere(a)
         other = {"one": {}, "mirrored": {"other": place}, "unlike": {"other": near(a, a.pick(*_SIGNS)[0], 0.15)}}[arms]
         body = {"trunk": a.within((-0.2, 0.3), (-0.4, 0.4), (-0.6, 0.6))} if a.chance(0.15) else {}
+        if a.chance(0.25 if arms == "unlike" else 0.05):  # a foot is set out too, as for the shape of a K
+            body["leg"] = a.within((-0.2, 0.4), (0.2, 0.7), (0, 0.3))
         doubts.update(_resemblances(a.at("hand"), place, arms == "mirrored"))
         doubts.update(_resemblances(a.at("other"), other["other"], False) if arms == "unlike" else ())
         a.move(
@@ -185,6 +187,25 @@ def hand_over_hand(a: Actor) -> None:
         a.move(1.5 * seconds, 0.35, hand=loop[beat % 4], other=loop[(beat + 2) % 4], trunk=trunk, **legs)
 
 
+def batting(a: Actor) -> None:
+    """Both hands hold a bat or a club, and swing it from behind one shoulder to the other."""
+    level = a.vary(-0.9, 0) if a.chance(0.5) else -0.85
+    back, through = (a.within((0.1, 0.55), (-0.3, 0.55), (0.05, 0.45)) for _ in range(2))
+    twist, stoop, seconds = a.vary(0.3, 1.1), -level * a.vary(0, 0.5), a.vary(0.25, 0.7)
+
+    def swing(seconds: float, blend: float, grip: Vector, twist: float) -> None:
+        a.move(seconds, blend, hand=grip, other=(-0.58 - grip[0], *grip[1:]), trunk=(stoop, 0, twist))
+
+    middle = in_front(-0.29, level, 0.95)
+    if a.chance(0.6):
+        swing(a.vary(0.5, 1), 0, middle, 0)
+    swing(a.vary(0.55, 1.2), 0, back, -twist)
+    a.wait(a.pick(0.1, 0, 0.6))
+    swing(seconds, 0.5, middle, 0)
+    swing(seconds, 0, (-0.58 - through[0], *through[1:]), twist)
+    a.wait(a.vary(0, 0.7))
+
+
 def pointing(a: Actor) -> None:
     """Steering a pointer on a screen, without pushing."""
     reach = a.vary(0.55, 0.95)
@@ -221,7 +242,7 @@ def on_the_spot(a: Actor) -> None:
     if running:
         ready = a.within((0, 0.2), (-0.7, -0.3), (0.25, 0.45))
         a.move(0.35, 1, hand=ready, other=ready, trunk=(a.vary(0, 0.25), 0, 0))
-        a.oscillate(2 * hertz, 2 * cycles, place=(0, a.vary(0.01, 0.06), 0))
+        a.oscillate(2 * hertz, 2 * cycles, place=(0, a.vary(0.01, 0.08), 0))
         a.now = began
     a.oscillate(hertz, cycles, hand=pump, other=(-pump[0], -pump[1], -pump[2]), trunk=(0, 0.04, 0.15))
     a.now = began
@@ -275,8 +296,9 @@ OTHER_ARM_MOVEMENT: tuple[Program, ...] = (
     *[drawing] * 5,
     *[mime] * 3,
     *[hand_over_hand] * 2,
+    batting,
     pointing,
-    beckoning,
+    *[beckoning] * 2,
     stretching,
     handling,
     *[raised_hand] * 2,

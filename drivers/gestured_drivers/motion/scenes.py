@@ -36,11 +36,13 @@ OF_THE_LEGS = (
     other.squat,
     daily_life.stairs,
 )
-# The most varied gestures come up twice as often.
+# The most varied gestures come up more often.
 _OF_THE_ARMS = (
     *ARM_GESTURES.values(),
-    *map(GESTURES.__getitem__, ("punch", "push", "wave", "throw", "circle", "draw_tick")),
+    *map(GESTURES.__getitem__, ("punch", "push", "wave", "wave", "throw", "circle", "draw_tick")),
+    *map(GESTURES.__getitem__, ("swipe_left", "swipe_right", "clap")),
 )
+_OF_THE_BODY = (*BODY_GESTURES.values(), GESTURES["bend"])
 _GUARD = ((-0.1, -0.25, 0.42), 0.1)
 _RESTING = (
     *[(HANGING, 0.0)] * 14,
@@ -85,7 +87,7 @@ def random_acts(rng: Random, count: int, gesture_share: float) -> list[Act]:
     for _ in range(count):
         whole_body = not arms_only and rng.random() < 0.42
         if rng.random() < gesture_share:
-            program = rng.choice(list(BODY_GESTURES.values()) if whole_body else _OF_THE_ARMS)
+            program = rng.choice(_OF_THE_BODY if whole_body else _OF_THE_ARMS)
         else:
             program = rng.choice(other.OTHER_BODY_MOVEMENT if whole_body else other.OTHER_ARM_MOVEMENT)
         both = not arms_only and not whole_body and rng.random() < (0.6 if program is GESTURES["punch"] else 0.17)
@@ -103,7 +105,7 @@ def everyday_acts(rng: Random, count: int) -> list[Act]:
 def scene_of(acts: Sequence[Act], frames: int, seed: int) -> Scene:
     """The acts that do not fit are cut short or left out."""
     rng, noise = Random(seed), np.random.default_rng(seed)
-    tempo = math.exp(rng.gauss(-0.1, 0.17) if rng.random() < 0.75 else rng.uniform(-0.8, 0.65))
+    tempo = math.exp(rng.gauss(-0.1, 0.17) if rng.random() < 0.7 else rng.uniform(-0.9, 0.65))
     a = Actor(rng, tempo=tempo, looseness=rng.uniform(0.03, 0.16), fluency=min(max(rng.uniform(-0.7, 1.5), 0), 1))
     needs_legs = any(act.legs or act.program not in (*ARM_GESTURES.values(), *other.OTHER_ARM_MOVEMENT) for act in acts)
     stance = (
