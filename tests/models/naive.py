@@ -13,7 +13,7 @@ from gestured_models.body import vertical
 from gestured_models.body.joints import ancestors
 from gestured_models.methods.sss import decoder
 from gestured_models.methods.sss import triggers as our_triggers
-from gestured_models.methods.sss.encoder import LIMIT, UNIT
+from gestured_models.methods.sss.encoder import LIMIT
 
 
 def dtw_last_row(series, template, *, anywhere):
@@ -101,13 +101,16 @@ def upright(poses):
     return np.array(result)
 
 
-def encoded(encoder, channels):
+def encoded(arrays, channels):
     """The states and embeddings of an LSTM in floats, from the channels at the encoder's steps."""
-    dense, gates, embedding = (
-        lambda inputs, layer=layer: (layer.weights * layer.scales[:, None] * UNIT) @ inputs + layer.bias
-        for layer in encoder
-    )
-    state, cells, states = np.zeros(encoder.size), np.zeros(encoder.size), []
+
+    def layer(name):
+        weights, scales, bias = (arrays[f"encoder_{name}_{part}"] for part in ("weights", "scales", "bias"))
+        return lambda inputs: (weights * scales[:, None]) @ inputs + bias
+
+    dense, gates, embedding = map(layer, ("input", "gates", "embedding"))
+    state = cells = np.zeros(len(arrays["encoder_gates_bias"]) // 4)
+    states = []
     for row in channels:
         inputs = np.append(dense(row.clip(-LIMIT, LIMIT)).clip(0, LIMIT), state)
         let_in, kept, new, shown = np.split(gates(inputs), 4)

@@ -11,7 +11,7 @@ from gestured_drivers.skeleton import NITE
 from gestured_models.body.channels import channels_of
 from gestured_models.body.resampling import segments
 from gestured_models.body.vertical import upright
-from gestured_models.kernels.linear import Linear
+from gestured_models.kernels.linear import Linear, apply, tiled
 from gestured_models.methods.sss import decoder, triggers
 from gestured_models.methods.sss.decoder import decode, spend
 from gestured_models.methods.sss.encoder import HISTORY, STRIDE, UNIT
@@ -35,14 +35,25 @@ def decoder_step(chains, state, age, output):
 
 
 trigger_step = numba.njit(lambda *arguments: decode_triggers(*arguments))
+our_apply = numba.njit(lambda *arguments: apply(*arguments))
 our_similarity = numba.njit(lambda *arguments: similarity(*arguments))
+
+
+@pytest.mark.parametrize("outputs", [0, 1, 15, 16, 17, 72])
+def test_a_tiled_map_equals_a_matrix_product_and_writes_no_further_than_it_may(outputs):
+    rng = np.random.default_rng(outputs)
+    inputs = rng.integers(-8000, 8000, 8 * rng.integers(1, 20), np.int16)
+    weights = rng.integers(-127, 128, (outputs, len(inputs)), np.int8)
+    (scales, bias), out = rng.random((2, outputs), np.float32), np.full(outputs + 20, -1, np.float32)
+    our_apply(tiled(Linear(weights, scales, bias)), inputs, out[:outputs])
+    np.testing.assert_allclose(out, [*(weights.astype(int) @ inputs * scales + bias), *[-1] * 20], rtol=1e-6)
 
 
 def test_the_encoder_equals_an_lstm_in_floats(starter):
     ((_, poses),) = segments(perform(["throw", "kick", "wave"]), NITE)
     extractor = extractor_of(starter)
     ours = extracted(extractor, poses, np.arange(0, len(poses), STRIDE))
-    states, embeddings = naive.encoded(extractor.encoder, channels_of(upright(poses))[::STRIDE])
+    states, embeddings = naive.encoded(starter.arrays, channels_of(upright(poses))[::STRIDE])
     assert abs(ours.features * 2**STATE_SHIFT / UNIT - states).mean() < 2**STATE_SHIFT / UNIT
     assert (ours.embeddings * embeddings).sum(axis=1).min() > 0.999
 
@@ -98,7 +109,7 @@ def test_the_triggers_equal_their_twin(seed):
     rng = np.random.default_rng(seed)
     table = np.array([[0, 0, 0, 1], [1, 0, 0, 4], [-1, 0, 0, 1], [2, 1, 1, 2]])
     through = Linear(np.eye(16, dtype=np.int8), np.full(16, 1 / UNIT, np.float32), np.zeros(16, np.float32))
-    own = triggers.Triggers(through, table, np.float32([0.6, 0.5, 0.5, 0.7]))
+    own = triggers.Triggers(tiled(through), table, np.float32([0.6, 0.5, 0.5, 0.7]))
     heads = (UNIT * rng.normal([[-2], [0], [0], [1.5]], [[2.2], [1], [1], [0.7]], (300, 4, 4))).astype(np.int16)
     state, output, events = triggers.new_trigger_state(own), new_step_output(3), []
     for step, row in enumerate(heads):

@@ -119,16 +119,13 @@ def test_a_tilted_body_is_turned_upright_as_by_the_twin(degrees):
 @seeded
 def test_the_linear_map_and_the_log_equal_numpys(seed):
     rng = np.random.default_rng(seed)
-    weights, costs = (
-        rng.integers(-127, 128, (rng.integers(1, 11), 96), np.int8),
-        rng.exponential(5, 96).astype(np.float32),
-    )
-    features, sums = np.zeros(96, np.int16), np.zeros(len(weights), np.int32)
-    numba.njit(lambda *a: (compress(a[0], a[1], a[2]), score(a[3], a[2], a[4])))(
+    weights, costs = rng.random((rng.integers(1, 11), 96), np.float32), rng.exponential(5, 96).astype(np.float32)
+    features, sums = np.zeros(96, np.int16), np.zeros(len(weights), np.float32)
+    numba.njit(lambda *a: (compress(a[0], a[1], a[2]), score(a[3], a[0], a[4])))(
         costs, np.full(96, 0.1, np.float32), features, weights, sums
     )
     np.testing.assert_allclose(features / 32, np.log2(costs + 0.1) - 0.06, atol=0.065)
-    np.testing.assert_array_equal(sums, weights.astype(int) @ features)
+    np.testing.assert_allclose(sums, weights @ costs, rtol=1e-5)
 
 
 @pytest.mark.parametrize(("fps", "steps"), [(30, 301), (60, 301), (15, 301), (5, 301), (1, 11)])

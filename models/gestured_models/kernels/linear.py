@@ -8,12 +8,31 @@ from numpy.typing import NDArray
 from gestured_drivers.skeleton import Floats
 from gestured_models.kernels.compilation import inner_kernel
 from gestured_models.kernels.dtw import Dictionary, aligned
+from gestured_models.kernels.products import COLUMNS, ROWS, multiply_rows
 
 
 class Linear(NamedTuple):
     weights: NDArray[np.int8]  # (outputs, inputs)
     scales: Floats  # (outputs,) of each row of weights
     bias: Floats
+
+
+class Tiled(NamedTuple):
+    """A linear map as `apply` reads it, filled up with zeros to whole tiles."""
+
+    tiles: NDArray[np.int8]  # (blocks of rows, blocks of columns, ROWS, COLUMNS)
+    scales: Floats
+    bias: Floats
+    outputs: int
+
+
+def tiled(linear: Linear) -> Tiled:
+    """Its inputs have to be a multiple of COLUMNS."""
+    outputs, inputs = linear.weights.shape
+    weights, scales, bias = (np.pad(each, [(0, -outputs % ROWS), (0, 0)][: each.ndim]) for each in linear)
+    tiles = aligned(weights.size, np.int8).reshape(len(weights) // ROWS, inputs // COLUMNS, ROWS, COLUMNS)
+    tiles[:] = weights.reshape(len(tiles), ROWS, inputs // COLUMNS, COLUMNS).swapaxes(1, 2)
+    return Tiled(tiles, scales, bias, outputs)
 
 
 def by_slot(dictionary: Dictionary, per_template: NDArray[Any]) -> NDArray[Any]:
@@ -25,27 +44,26 @@ def by_slot(dictionary: Dictionary, per_template: NDArray[Any]) -> NDArray[Any]:
 
 
 @inner_kernel
-def score(weights: NDArray[Any], features: NDArray[Any], out: NDArray[Any]) -> None:
-    """`weights` is (scores, slots). It adds up in the type of `out`. Four rows share each load of a feature."""
-    last, kind = len(out) - 1, out.dtype.type
+def score(weights: Floats, features: Floats, out: Floats) -> None:
+    """`weights` is (scores, slots). Four rows share each load of a feature."""
+    last = len(out) - 1
     for row in range(0, len(out), 4):
         second, third, fourth = min(row + 1, last), min(row + 2, last), min(row + 3, last)
         one, two, three, four = weights[row], weights[second], weights[third], weights[fourth]
-        a = b = c = d = kind(0)
+        a = b = c = d = np.float32(0)
         for slot in range(len(features)):
-            a = kind(a + one[slot] * features[slot])
-            b = kind(b + two[slot] * features[slot])
-            c = kind(c + three[slot] * features[slot])
-            d = kind(d + four[slot] * features[slot])
+            a += one[slot] * features[slot]
+            b += two[slot] * features[slot]
+            c += three[slot] * features[slot]
+            d += four[slot] * features[slot]
         out[row], out[second], out[third], out[fourth] = a, b, c, d
 
 
 @inner_kernel
-def apply(linear: Linear, inputs: NDArray[np.int16], sums: NDArray[np.int32], out: Floats) -> None:
-    """Fills the start of `out`. `sums` is scratch, and at least as long."""
-    score(linear.weights, inputs, sums[: len(linear.bias)])
-    for row in range(len(linear.bias)):
-        out[row] = np.float32(sums[row]) * linear.scales[row] + linear.bias[row]
+def apply(linear: Tiled, inputs: NDArray[np.int16], out: Floats) -> None:
+    """Fills the start of `out`. What follows the outputs may become 0."""
+    for block in range(len(linear.tiles)):
+        multiply_rows(linear.tiles, inputs, linear.scales, linear.bias, out, block)
 
 
 def quantised(prefix: str, weights: Floats, bias: Floats, mean: Floats | None = None) -> dict[str, NDArray[Any]]:

@@ -15,6 +15,7 @@ from gestured_models.body.channels import TORSO
 from gestured_models.body.resampling import segments
 from gestured_models.body.segmentation import SHORTEST, active_steps, descriptor
 from gestured_models.methods.sss import decoder, triggers
+from gestured_models.methods.sss.encoder import UNIT
 from gestured_models.methods.sss.features import STATE_SHIFT, Extractor, Features, extracted
 from gestured_models.methods.sss.parameters import completed, linear_of, parameters_of
 from gestured_models.model import Model
@@ -55,7 +56,8 @@ def prepare_classifier(model: Model) -> Callable[[Recording], Floats | None]:
     own, upper_only = parameters_of(model), len(model.description.joints) < len(NITE.joints)
     extractor, count = own.extractor, len(own.triggers.table)
     rounded, scales, bias = linear_of(completed(model), "clip_", len(own.table), POOLS * len(extractor.columns))
-    weights, pretrained = rounded * scales[:, None], own.triggers.linear
+    weights = rounded * scales[:, None]
+    pretrained = linear_of(completed(model), "trigger_", 4 * count, extractor.encoder.size, UNIT)
     trigger_weights = (pretrained.weights * pretrained.scales[:, None])[:count].T * (1 << STATE_SHIFT)
 
     def probabilities(clip: Recording) -> Floats | None:

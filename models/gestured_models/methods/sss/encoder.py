@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import Floats
+from gestured_models.body.channels import VECTORS
 from gestured_models.kernels.compilation import inner_kernel
 from gestured_models.kernels.dtw import aligned
-from gestured_models.kernels.linear import Linear, apply
+from gestured_models.kernels.linear import Tiled, apply
 
 STRIDE = 2  # steps of the stream for each of the encoder's, which so runs at 15 Hz
 UNIT = 1024  # activations are int16 multiples of one over this
@@ -18,14 +19,14 @@ HISTORY = 64  # of the encoder's steps for which embeddings are kept
 
 
 class Encoder(NamedTuple):
-    dense: Linear  # from the channels
-    gates: Linear  # from the dense layer's output and the state, in PyTorch's order: input, forget, cell, output
-    embedding: Linear  # from the state
+    dense: Tiled  # from the channels
+    gates: Tiled  # from the dense layer's output and the state, in PyTorch's order: input, forget, cell, output
+    embedding: Tiled  # from the state
 
     @property
     def size(self) -> int:
         """Of the state. It is 0 in a model of version 1, which has no encoder."""
-        return len(self.gates.bias) // 4
+        return self.gates.outputs // 4
 
 
 class Memory(NamedTuple):
@@ -35,21 +36,16 @@ class Memory(NamedTuple):
     inputs: NDArray[np.int16]  # the dense layer's output, then the state
     state: NDArray[np.int16]  # the same memory as the end of `inputs`
     cells: Floats
-    sums: NDArray[np.int32]  # scratch
     values: Floats  # scratch
     embeddings: Floats  # (HISTORY, dimensions) unit vectors, each at its step modulo HISTORY
 
 
 def new_memory(encoder: Encoder) -> Memory:
-    dense, dimensions = len(encoder.dense.bias), len(encoder.embedding.bias)
-    inputs, most = aligned(dense + encoder.size, np.int16), max(4 * encoder.size, dense, dimensions)
-    channels, embeddings = (
-        aligned(encoder.dense.weights.shape[1], np.int16),
-        np.zeros((HISTORY, dimensions), np.float32),
-    )
-    return Memory(
-        channels, inputs, inputs[dense:], aligned(encoder.size), aligned(most, np.int32), aligned(most), embeddings
-    )
+    dense = encoder.dense.outputs
+    channels, inputs = aligned(3 * VECTORS, np.int16), aligned(dense + encoder.size, np.int16)
+    values = aligned(max(encoder.gates.outputs, dense))
+    embeddings = np.zeros((HISTORY, encoder.embedding.outputs), np.float32)
+    return Memory(channels, inputs, inputs[dense:], aligned(encoder.size), values, embeddings)
 
 
 @inner_kernel
@@ -82,9 +78,9 @@ def encode(encoder: Encoder, memory: Memory, channels: Floats, step: int) -> Non
     for unit in range(size if step == 0 else 0):
         cells[unit] = memory.state[unit] = 0
     _as_integers(channels, -LIMIT, memory.channels)
-    apply(encoder.dense, memory.channels, memory.sums, values)
-    _as_integers(values, 0.0, memory.inputs[: len(encoder.dense.bias)])
-    apply(encoder.gates, memory.inputs, memory.sums, values)
+    apply(encoder.dense, memory.channels, values)
+    _as_integers(values, 0.0, memory.inputs[: encoder.dense.outputs])
+    apply(encoder.gates, memory.inputs, values)
     forget, new, shown = values[size:], values[2 * size :], values[3 * size :]
     for unit in range(size):
         cells[unit] = _sigmoid(forget[unit]) * cells[unit] + _sigmoid(values[unit]) * _tanh(new[unit])
@@ -93,7 +89,7 @@ def encode(encoder: Encoder, memory: Memory, channels: Floats, step: int) -> Non
     _as_integers(shown, -LIMIT, memory.state)
 
     embedding, squares = memory.embeddings[step % HISTORY], np.float32(1e-12)
-    apply(encoder.embedding, memory.state, memory.sums, embedding)
+    apply(encoder.embedding, memory.state, embedding)
     for index in range(len(embedding)):
         squares += embedding[index] * embedding[index]
     for index in range(len(embedding)):

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import NITE, Floats
 from gestured_models.body.channels import VECTORS
-from gestured_models.kernels.dtw import Template, aligned, pack
-from gestured_models.kernels.linear import Linear, by_slot
+from gestured_models.kernels.dtw import Template, pack
+from gestured_models.kernels.linear import Linear, by_slot, tiled
+from gestured_models.kernels.products import COLUMNS
 from gestured_models.methods.sss import exemplars, triggers
 from gestured_models.methods.sss.decoder import CYCLIC, GESTURE, PHASES, POINT, SIDE
 from gestured_models.methods.sss.encoder import UNIT, Encoder
@@ -101,9 +102,11 @@ def extractor_of(model: Model) -> Extractor:
         linear_of(model, "encoder_input_", None, 3 * VECTORS, UNIT),
         model.arrays["encoder_gates_bias"].size // 4,
     )
-    model.require(len(dense.bias) + state <= _MOST_UNITS, "encoder's layers")
+    model.require(
+        len(dense.bias) + state <= _MOST_UNITS and len(dense.bias) % COLUMNS == state % COLUMNS == 0, "encoder's layers"
+    )
     gates = linear_of(model, "encoder_gates_", 4 * state, len(dense.bias) + state, UNIT)
-    encoder = Encoder(dense, gates, linear_of(model, "encoder_embedding_", None, state, UNIT))
+    encoder = Encoder(*map(tiled, (dense, gates, linear_of(model, "encoder_embedding_", None, state, UNIT))))
     levels = bool(state) and len(model.description.joints) == len(NITE.joints)  # version 1 took poses as they came
     return Extractor(dictionary, by_slot(dictionary, floors[None])[0], encoder, levels)
 
@@ -121,15 +124,15 @@ def parameters_of(model: Model) -> Parameters:
     )
     stored = linear_of(model, "", durations.size, len(extractor.columns))
     width = len(extractor.floors) + extractor.encoder.size
-    weights = aligned(durations.size * width, np.int8).reshape(durations.size, width)
+    weights = np.zeros((durations.size, width), np.int8)
     weights[:, extractor.columns] = stored.weights
-    embeddings = model.array("exemplars", "<f4", None, len(MOMENTS), len(extractor.encoder.embedding.bias))
+    embeddings = model.array("exemplars", "<f4", None, len(MOMENTS), extractor.encoder.embedding.outputs)
     kinds = model.array("exemplar_table", "<i8", len(embeddings), 2)
     model.require((kinds[:, exemplars.GESTURE] < gestures).all(), "exemplars")
     linear = linear_of(model, "trigger_", 4 * len(trigger_table), extractor.encoder.size, UNIT)
     return Parameters(
         extractor,
-        Triggers(linear, trigger_table, np.zeros(0, np.float32)),
+        Triggers(tiled(linear), trigger_table, np.zeros(0, np.float32)),
         stored._replace(weights=weights),
         table,
         durations,

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gestured_drivers.recording import Recording
 from gestured_drivers.skeleton import NITE, Floats, Layout
 from gestured_models.body.resampling import segments
 from gestured_models.kernels.compilation import inner_kernel
-from gestured_models.kernels.linear import Linear, apply
+from gestured_models.kernels.linear import Tiled, apply, tiled
 from gestured_models.method import Stream
 from gestured_models.methods.sss import triggers
 from gestured_models.methods.sss.clips import prepare_classifier
@@ -33,8 +32,7 @@ class State(NamedTuple):
     extraction: Extraction
     triggers: Triggers
     trigger_state: TriggerState
-    phases: Linear
-    sums: NDArray[np.int32]
+    phases: Tiled
     log_odds: Floats  # the filter's likelihoods, flat
     chains: Chains
     filter: Filter
@@ -43,9 +41,9 @@ class State(NamedTuple):
 
 @inner_kernel
 def _step(state: State, pose: Floats, age: int, output: StepOutput) -> None:
-    extractor, extraction, pretrained, trigger_state, phases, sums, log_odds, chains, hmm, vetting = state
+    extractor, extraction, pretrained, trigger_state, phases, log_odds, chains, hmm, vetting = state
     extract(extractor, extraction, pose, age)
-    apply(phases, extraction.features, sums, log_odds)
+    apply(phases, extraction.features, log_odds)
     taught = decode(chains, hmm, age, output)
     decode_triggers(pretrained, trigger_state, extraction.memory.state, age, output)
     if vet(vetting, taught, age, output):
@@ -66,7 +64,7 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Stream]:
     own = parameters_of(model)
     eagerness = _log_odds(own.usual_thresholds) - _log_odds(thresholds)
     raised = np.append(_EAGERNESS * eagerness, np.float32(0))[own.table[:, GESTURE]].repeat(own.durations.shape[1])
-    phases = own.phases._replace(bias=own.phases.bias + raised)
+    phases = tiled(own.phases._replace(bias=own.phases.bias + raised))
     certain = (CERTAIN - _SOONER * eagerness).clip(0.55, 0.95).astype(np.float32)
     chains = Chains(own.table, *rates_of(own.durations, own.table), own.calibration, thresholds, certain)
     exemplars = own.exemplars._replace(bounds=own.exemplars.bounds - np.float32(_LENIENCE) * eagerness)
@@ -77,10 +75,10 @@ def prepare(model: Model, thresholds: Floats) -> Callable[[Layout], Stream]:
 
     def new_state() -> State:
         extraction, hmm = new_extraction(own.extractor), new_filter(chains)
-        scratch = np.zeros(len(phases.bias), np.int32), hmm.likelihoods.reshape(-1)
+        log_odds = hmm.likelihoods.reshape(-1)
         vetting = Vetting(exemplars, extraction.memory.embeddings, np.zeros(len(thresholds)), np.zeros(len(thresholds)))
         return State(
-            own.extractor, extraction, pretrained, new_trigger_state(pretrained), phases, *scratch, chains, hmm, vetting
+            own.extractor, extraction, pretrained, new_trigger_state(pretrained), phases, log_odds, chains, hmm, vetting
         )
 
     return _LOOP.maker(NITE, len(thresholds), new_state)

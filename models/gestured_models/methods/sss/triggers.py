@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import Floats
 from gestured_models.kernels.compilation import inner_kernel
-from gestured_models.kernels.linear import Linear, apply
+from gestured_models.kernels.linear import Tiled, apply
 from gestured_models.methods.sss.encoder import STRIDE
 from gestured_models.stream import NO_GESTURE, SIDES, StepOutput, fire
 
@@ -25,7 +25,7 @@ _SHOWN, _STILL_SHOWN = 0.12, 0.05  # the progress from which it is reported, and
 
 
 class Triggers(NamedTuple):
-    linear: Linear  # from the encoder's state
+    linear: Tiled  # from the encoder's state
     table: NDArray[np.int64]  # (triggers, 4); a gesture of NO_GESTURE has been removed
     thresholds: Floats  # (triggers,)
 
@@ -33,7 +33,6 @@ class Triggers(NamedTuple):
 class TriggerState(NamedTuple):
     """One body's state."""
 
-    sums: NDArray[np.int32]  # scratch
     outputs: Floats  # (4 * triggers,) of the linear map
     scores: Floats  # (triggers,) probabilities
     progress: Floats
@@ -46,9 +45,7 @@ def new_trigger_state(triggers: Triggers) -> TriggerState:
     count = len(triggers.table)
     scores, progress = np.zeros((2, count), np.float32)
     waiting, since, excluded = np.zeros((3, count), np.int64)
-    return TriggerState(
-        np.zeros(4 * count, np.int32), np.zeros(4 * count, np.float32), scores, progress, waiting, since, excluded
-    )
+    return TriggerState(np.zeros(4 * count, np.float32), scores, progress, waiting, since, excluded)
 
 
 @inner_kernel
@@ -59,7 +56,7 @@ def _probability(log_odds: float) -> float:
 @inner_kernel
 def _decode(triggers: Triggers, state: TriggerState, encoded: NDArray[np.int16], age: int, output: StepOutput) -> None:
     table, outputs, count = triggers.table, state.outputs, len(triggers.table)
-    apply(triggers.linear, encoded, state.sums, outputs)
+    apply(triggers.linear, encoded, outputs)
     for own in range(count):
         if age == 0:
             state.waiting[own] = state.excluded[own] = state.progress[own] = 0
