@@ -160,6 +160,8 @@ def test_damaged_arrays_for_clips_are_refused(of_clips, name):
         (Label("a", 1, 2, 1.5), Instance("a", 30, 60, 45)),
         (Label("a", -1, 1, 0.5), Instance("a", 0, 30, 15)),
         (Label("a", 2.5, 4, 3.5), None),  # the point is after the body was lost
+        (Label("a", 1, 1, 1), Instance("a", 27, 30, 30)),  # only the point was marked
+        (Label("a", 2.7, 5), None),  # the body was lost as it began
         (Label("a", 1, 1.02), None),
         (Label("a", 5, 6), None),
     ],

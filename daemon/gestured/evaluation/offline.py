@@ -23,6 +23,7 @@ from gestured_models.body.attribution import attributed, performer_only
 from gestured_models.detection import Detection
 from gestured_models.evaluation.scoring import Scores
 from gestured_models.method import runtime_of
+from gestured_models.model import Model
 from gestured_models.poses.definitions import Pose, Ranges, pose_from, poses_of
 from gestured_models.poses.detector import detect_poses
 from gestured_models.recognizer import DEFAULT_SENSITIVITY, Recognizer
@@ -152,6 +153,11 @@ class Trial:
         scores.add(self.labels, self.detections[recognizer], self.seconds)
 
 
+def poses_to_score(model: Model, poses: Mapping[str, Pose], names: Set[str]) -> dict[str, Pose]:
+    """Those that have one of the names. A name that is also a gesture's counts as the gesture."""
+    return {name: pose for name, pose in poses.items() if name in names and name not in model.gestures}
+
+
 def poses_begun(recording: Recording, poses: Mapping[str, Pose]) -> list[Detection]:
     return [
         Detection(each.pose, each.body, 1.0, each.side, each.start, each.time)
@@ -172,12 +178,13 @@ class Examiner:
     def of(
         cls, recognizers: Sequence[Recognizer], poses: Mapping[str, Pose], topics: Topics | None, labelled: Set[str]
     ) -> Self:
-        """Without `topics`, it takes the poses that are `labelled`. A name that is both is a gesture's."""
+        """Without `topics`, it takes the poses that are `labelled`."""
         wanted = {"gesture"} if topics is None else topics_in(topics, ("gesture", "pose"))
-        names = poses.keys() if "pose" in wanted else labelled & poses.keys()
-        if "gesture" in wanted:
-            names = names - set(recognizers[0].gestures)
-        return cls(recognizers, {name: pose for name, pose in poses.items() if name in names}, "gesture" in wanted)
+        if "gesture" not in wanted:
+            return cls(recognizers, poses, gestures=False)
+        return cls(
+            recognizers, poses_to_score(recognizers[0].model, poses, poses.keys() if "pose" in wanted else labelled)
+        )
 
     def trial(self, recording: Recording) -> Trial:
         if recording.labels is None:

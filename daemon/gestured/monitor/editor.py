@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from gestured.evaluation.offline import Examiner, poses_begun
+from gestured.evaluation.offline import poses_begun, poses_to_score
 from gestured.monitor.frames import ACTIVITY_RATE, activity_of, frames_of, lanes_of
 from gestured.paths import model_in_use
 from gestured.teaching.contents import RECORDINGS
@@ -127,7 +127,7 @@ class Editor:
     def errors(self, key: str, labels: Sequence[Label]) -> dict[str, list[int]]:
         """The indices of the missed labels and of the false detections, as `evaluate` counts them."""
         events, model = self._events(key), load_model(model_in_use(self.model))
-        poses = Examiner.of([Recognizer(model)], poses_of(model), None, {label.gesture for label in labels}).poses
+        poses = poses_to_score(model, poses_of(model), {label.gesture for label in labels})
         pairs = match(labels, events + poses_begun(self._frames(self.entry(key)), poses))
         missed, false = set(range(len(labels))) - set(pairs.values()), set(range(len(events))) - pairs.keys()
         return {"missed": sorted(missed), "false": sorted(false)}

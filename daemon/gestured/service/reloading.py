@@ -21,10 +21,11 @@ def _first_model(config: Config) -> Loaded:
     try:
         return load(config)
     except ModelError:
-        from gestured.teaching.library import rebuild_if_outdated
+        from gestured.teaching.library import Library, is_outdated
 
-        if config.model or not rebuild_if_outdated():
+        if config.model or not is_outdated():
             raise
+        Library().rebuild()
     log.warning("The library's model did not load, so it has been made again.")
     return load(config)
 

@@ -84,6 +84,7 @@ class Library:
             return self._commit(model, changes, reverse)
 
     def rebuild(self) -> Model:
+        """After an upgrade or an edit by hand. The old model stays in use until the new one is saved."""
         return self.change("", lambda _: None).model
 
     def last_change(self) -> str | None:
@@ -152,10 +153,3 @@ class Library:
 def is_outdated() -> bool:
     """Quick, and it imports no training code."""
     return Library().is_outdated()
-
-
-def rebuild_if_outdated(on_progress: OnProgress = lambda *_: None) -> bool:
-    """After an upgrade or an edit by hand. The old model stays in use until the new one is saved."""
-    if outdated := is_outdated():
-        Library(on_progress).rebuild()
-    return outdated

@@ -8,10 +8,12 @@ import numpy as np
 from gestured_drivers.recording import Label, Recording
 from gestured_drivers.skeleton import NITE, Floats, Layout, Seconds
 from gestured_models.body.bones import bones_of
-from gestured_models.body.resampling import segments
+from gestured_models.body.resampling import FRAME_RATE, segments
 from gestured_models.body.segmentation import POINT_SHARE, SHORTEST, active_steps, descriptor
 from gestured_models.errors import ModelError
 from gestured_models.method import TrainOptions
+
+_LEAST_SEEN = 1 / 3  # of a label without an action point
 
 
 class Instance(NamedTuple):
@@ -32,10 +34,13 @@ class LabelledSegment(NamedTuple):
 def instance_of(label: Label, times: Seconds) -> Instance | None:
     """The label in steps of the segment with these times. None if it has too little of the label, or not its point."""
     start, stop = int(np.searchsorted(times, label.start)), int(np.searchsorted(times, label.end, side="right"))
-    if stop - start < SHORTEST or (label.point is not None and not times[0] < label.point <= times[-1]):
-        return None
-    point = start + POINT_SHARE * (stop - start) if label.point is None else np.searchsorted(times, label.point)
-    return Instance(label.gesture, start, stop - 1, int(point))
+    if label.point is None:
+        point = int(start + POINT_SHARE * (stop - start))
+        seen = stop - start >= max(SHORTEST, _LEAST_SEEN * (label.end - label.start) * FRAME_RATE)
+    else:
+        point = int(np.searchsorted(times, label.point))
+        seen = SHORTEST - 1 <= point < len(times)
+    return Instance(label.gesture, max(min(start, stop - SHORTEST), 0), stop - 1, point) if seen else None
 
 
 def labelled_segments(recording: Recording, layout: Layout, *, trim_clips: bool = True) -> Iterator[LabelledSegment]:

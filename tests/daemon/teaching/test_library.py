@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from gestured import Recognizer, load_model, paths, read_recording
-from gestured.teaching.library import Library, is_outdated, rebuild_if_outdated
+from gestured.teaching.library import Library, is_outdated
 from gestured_drivers.errors import InputError
 from gestured_drivers.files import write_recording
 from gestured_drivers.motion.performer import perform
@@ -51,9 +51,11 @@ def test_a_library_of_the_first_release_is_rebuilt_whole_and_keeps_its_model_unt
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        rebuild_if_outdated(interrupt)
+        Library(interrupt).rebuild()
     assert paths.library_model().read_bytes() == (RELEASED / "library.model").read_bytes()
-    assert (rebuild_if_outdated(), is_outdated(), rebuild_if_outdated()) == (True, False, False)
+    assert is_outdated()
+    Library().rebuild()
+    assert not is_outdated()
     gestures = {each.name: each for each in Library().model().description.gestures}
     assert ("kick" in gestures, gestures["salute"].either_side) == (False, True)
     for take in sorted(RELEASED.glob("recordings/salute/*-[12].skel")):

@@ -11,6 +11,7 @@ from gestured_models.body.bones import bones_of, facing_the_sensor
 from gestured_models.body.resampling import FRAME_RATE, segments
 from gestured_models.body.segmentation import SHORTEST, action_point, active_steps, descriptor
 from gestured_models.body.vertical import upright
+from gestured_models.methods.instances import instance_of
 from gestured_models.methods.sss.clips import padded
 
 
@@ -60,14 +61,12 @@ def _takes(recording: Recording, index: int, upper_only: bool) -> Iterator[Take]
 
 def _seen(label: Label, times: Seconds, described: Floats) -> tuple[Performance, Label] | None:
     """A label in steps of a segment, and in seconds from its start. None if too little of it lies in there."""
-    steps = np.arange(len(times))
-    start, end = np.interp([label.start, label.end], times, steps).round().astype(int).tolist()
-    given = Label(label.gesture, start / FRAME_RATE, end / FRAME_RATE)
-    if label.point is not None and times[SHORTEST - 1] <= label.point <= times[-1]:
-        point = float(np.interp(label.point, times, steps))
-        given = replace(given, point=point / FRAME_RATE)
-    elif end - start + 1 < max(SHORTEST, (label.end - label.start) * FRAME_RATE / 3):
+    if not (instance := instance_of(label, times)):
         return None
+    start, end, point = instance.start, instance.end, float(instance.point)
+    given = Label(label.gesture, start / FRAME_RATE, end / FRAME_RATE)
+    if label.point is not None:
+        given = replace(given, point=point / FRAME_RATE)
     else:
         if (active := active_steps(described[start : end + 1])) and np.ptp(active) > SHORTEST:
             start += active[0]
