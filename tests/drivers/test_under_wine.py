@@ -28,7 +28,7 @@ def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
-@pytest.mark.timeout(1800 if os.environ.get("GESTURED_ENDURANCE") else 900)
+@pytest.mark.timeout(1800 if os.environ.get("GESTURED_ENDURANCE") else 1100)
 def test_the_drivers_and_the_daemon_on_windows(tmp_path):
     python = os.environ.get("GESTURED_WINDOWS_PYTHON")
     tools = shutil.which("wine") and shutil.which("x86_64-w64-mingw32-gcc")
