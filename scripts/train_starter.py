@@ -14,7 +14,7 @@ from gestured_drivers.motion.scenes import everyday_acts, random_acts, scene_of
 from gestured_drivers.motion.sensor_faults import observed
 from gestured_drivers.skeleton import NITE
 from gestured_models.body.bones import bones_of
-from gestured_models.body.channels import channels_of
+from gestured_models.body.channels import channels_of, mirrored_channels
 from gestured_models.body.vertical import upright
 from gestured_models.methods.sss.encoder import STRIDE, UNIT
 from gestured_models.methods.sss.features import STATE_SHIFT, extracted
@@ -22,7 +22,7 @@ from gestured_models.methods.sss.parameters import extractor_of
 from gestured_models.methods.sss.training.negatives import packed
 from gestured_models.model import Description, Gesture, Model
 from gestured_models.model_file import STARTER
-from scripts.pretraining.examples import NAMES, RATE
+from scripts.pretraining.examples import NAMES
 from scripts.pretraining.loop import pretrained
 
 UPDATES = 46_000
@@ -66,7 +66,7 @@ def _synthetic_negatives():
 
 def starter_of(network):
     table = [
-        (index, name in _TWO_SIDED, (name in _LEGS) + 2 * (name in _TRUNK), max(round(_REST.get(name, 0) * RATE), 1))
+        (index, name in _TWO_SIDED, (name in _LEGS) + 2 * (name in _TRUNK), max(round(_REST.get(name, 0) * FPS), 1))
         for index, name in enumerate(NAMES)
     ]
     # A swipe's mirror image is the other swipe.
@@ -80,9 +80,11 @@ def check_against_pytorch(model, network):
     """The kernels have int8 weights and integer activations, and have to give the same scores all the same."""
     poses = scene_of(random_acts(Random(1), 30, 0.5), 60 * FPS, 1).joints.astype(np.float32)
     states = extracted(extractor_of(model), poses).features[::STRIDE] / (UNIT >> STATE_SHIFT)
+    channels = channels_of(upright(poses))
+    views = channels[::STRIDE], mirrored_channels(channels[(np.arange(0, len(poses), STRIDE) - 1).clip(0)])
     with torch.no_grad():
-        theirs = network(torch.from_numpy(channels_of(upright(poses))[::STRIDE]))[0]
-        scores = (network.heads(each)[:, : len(NAMES)].sigmoid() for each in (torch.tensor(states).float(), theirs))
+        both = torch.tensor(states).float(), torch.cat([network(torch.from_numpy(each))[0] for each in views], dim=1)
+        scores = (torch.nn.functional.linear(each, *network.triggers())[:, : len(NAMES)].sigmoid() for each in both)
         error = torch.sub(*scores).abs().amax(dim=1).quantile(0.99).item()
     print(f"At 99 steps in 100, no score differs from PyTorch's by more than {error:.3f}")
     if error > 0.1:

@@ -30,7 +30,7 @@ _EVERYDAY_WEIGHT = 4.0  # people spend most of their time not gesturing, so a fa
 _GESTURES = 0.5  # the share of generated acts
 _LAG = 0.02  # seconds by which a sensor's smoothing delays a peak, on average
 _MOMENTS = 3  # of a movement, at which the two embeddings should agree
-_MIRRORED = {"left": "right", "right": "left", "swipe_left": "swipe_right", "swipe_right": "swipe_left"}
+MIRRORED = {"left": "right", "right": "left", "swipe_left": "swipe_right", "swipe_right": "swipe_left"}
 _NAME_OF = {program: name for name, program in GESTURES.items()}
 
 
@@ -188,7 +188,7 @@ def _chained(rng, noise, clips):
             began = sum(map(len, parts)) / FPS
             parts.append(at_steps(np.stack([parts[-1][-1], bones[0]]), eased))
             doubts.append(Doubt(NAMES, began, began + len(eased) / FPS + 0.2))
-        first, flip = sum(map(len, parts)), _MIRRORED if mirror else {}
+        first, flip = sum(map(len, parts)), MIRRORED if mirror else {}
 
         def retimed(seconds, first=first, frames=frames):
             return ((first + np.interp(np.array(seconds) * FPS, frames, np.arange(len(frames)))) / FPS).tolist()

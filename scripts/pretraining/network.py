@@ -7,8 +7,9 @@ from torch.nn import functional
 
 from gestured_models.body.channels import VECTORS
 from gestured_models.kernels.linear import quantised
-from gestured_models.methods.sss.encoder import LIMIT
-from scripts.pretraining.examples import NAMES, STEPS
+from gestured_models.methods.sss.encoder import LIMIT, STRIDE
+from gestured_models.methods.sss.triggers import DURATION, RIGHT
+from scripts.pretraining.examples import MIRRORED, NAMES, STEPS
 
 INPUTS, STATE, EMBEDDING = 128, 256, 64
 _TEMPERATURE = 0.07  # of the contrastive loss
@@ -31,12 +32,18 @@ class Network(nn.Module):
         """From (steps, batch, channels) to (steps, batch, STATE), and the state to carry on from."""
         return self.lstm(self.input(channels.clamp(-LIMIT, LIMIT)).clamp(0, LIMIT), state)
 
+    def triggers(self):
+        """The mean of the heads on both of the encoder's views. A mirror swaps the sides, and the two swipes."""
+        heads = torch.column_stack([self.heads.weight, self.heads.bias]).unflatten(0, (4, -1))
+        mirrored = heads[:, [NAMES.index(MIRRORED.get(name, name)) for name in NAMES]]
+        mirrored[RIGHT] *= -1
+        bias = (heads[..., -1] + mirrored[..., -1]) / 2
+        bias[DURATION] += np.log(STRIDE)
+        return torch.cat([heads[..., :-1], mirrored[..., :-1]], dim=2).flatten(0, 1) / 2, bias.flatten()
+
     def arrays(self):
-        lstm, layers = (
-            self.lstm,
-            {"encoder_input": self.input, "encoder_embedding": self.embedding, "trigger": self.heads},
-        )
-        maps = {name: (layer.weight, layer.bias) for name, layer in layers.items()}
+        lstm, layers = self.lstm, {"encoder_input": self.input, "encoder_embedding": self.embedding}
+        maps = {name: (layer.weight, layer.bias) for name, layer in layers.items()} | {"trigger": self.triggers()}
         maps["encoder_gates"] = (
             torch.cat([lstm.weight_ih_l0, lstm.weight_hh_l0], dim=1),
             lstm.bias_ih_l0 + lstm.bias_hh_l0,

@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 from gestured_drivers.motion.performer import perform
 from gestured_drivers.recording import Label
 from gestured_drivers.skeleton import NITE
+from gestured_models.body.bones import bones_of, mirrored, poses_of
 from gestured_models.body.channels import channels_of
 from gestured_models.body.resampling import segments
 from gestured_models.body.vertical import upright
@@ -49,13 +50,17 @@ def test_a_tiled_map_equals_a_matrix_product_and_writes_no_further_than_it_may(o
     np.testing.assert_allclose(out, [*(weights.astype(int) @ inputs * scales + bias), *[-1] * 20], rtol=1e-6)
 
 
-def test_the_encoder_equals_an_lstm_in_floats(starter):
+def test_the_encoder_equals_an_lstm_in_floats_on_a_body_and_on_its_mirror_image(starter):
     ((_, poses),) = segments(perform(["throw", "kick", "wave"]), NITE)
     extractor = extractor_of(starter)
-    ours = extracted(extractor, poses, np.arange(0, len(poses), STRIDE))
-    states, embeddings = naive.encoded(starter.arrays, channels_of(upright(poses))[::STRIDE])
+    ours, steps, views = extracted(extractor, poses), np.arange(len(poses)), []
+    for first, seen in enumerate((poses, poses_of(mirrored(bones_of(poses))))):
+        read = np.union1d([0], steps[first::STRIDE])
+        latest = np.searchsorted(read, steps, side="right") - 1
+        views.append([each[latest] for each in naive.encoded(starter.arrays, channels_of(upright(seen))[read])])
+    states, embeddings = map(np.hstack, zip(*views, strict=True))
     assert abs(ours.features * 2**STATE_SHIFT / UNIT - states).mean() < 2**STATE_SHIFT / UNIT
-    assert (ours.embeddings * embeddings).sum(axis=1).min() > 0.999
+    assert (ours.embeddings * embeddings).sum(axis=1).min() / np.sqrt(len(views)) > 0.999
 
 
 def chains_of(table, durations):
@@ -113,7 +118,7 @@ def test_the_triggers_equal_their_twin(seed):
     heads = (UNIT * rng.normal([[-2], [0], [0], [1.5]], [[2.2], [1], [1], [0.7]], (300, 4, 4))).astype(np.int16)
     state, output, events = triggers.new_trigger_state(own), new_step_output(3), []
     for step, row in enumerate(heads):
-        trigger_step(own, state, row.ravel(), STRIDE * step, output)
+        trigger_step(own, state, row.ravel(), step, output)
         events += [(step, gesture) for gesture in np.flatnonzero(output.fired)]
         output.fired[:] = False
     assert events == naive.triggered(own, expit(heads[:, 0] / UNIT), np.exp(heads[:, 3] / UNIT))
@@ -123,14 +128,12 @@ def test_the_triggers_equal_their_twin(seed):
 @seeded
 def test_similarity_equals_its_twin(seed):
     rng = np.random.default_rng(seed)
-    embeddings, stream = rng.normal(size=(12, len(MOMENTS), 8)).astype(np.float32), rng.normal(size=(100, 8))
+    embeddings, stream = rng.normal(size=(12, len(MOMENTS), 8)).astype(np.float32), rng.normal(size=(200, 8))
     exemplars = Exemplars(embeddings, rng.integers(2, size=(12, 2)), np.zeros(2, np.float32))
     history = np.roll(stream[-HISTORY:], len(stream), axis=0).astype(np.float32)
     for gesture, counter in np.ndindex(3, 2):
-        plain = naive.similarity(embeddings[(exemplars.table == (gesture, counter)).all(axis=1)], stream[-15:])
-        assert our_similarity(exemplars, gesture, counter, history, STRIDE * 99, STRIDE * 10.0) == pytest.approx(
-            plain, 1e-4
-        )
+        plain = naive.similarity(embeddings[(exemplars.table == (gesture, counter)).all(axis=1)], stream[:-30:-STRIDE])
+        assert our_similarity(exemplars, gesture, counter, history, 199, 20.0) == pytest.approx(plain, 1e-4)
 
 
 def test_calibration_recovers_the_odds_that_made_the_events():

@@ -4,9 +4,10 @@ Limbs enter as directions, so neither a person's size nor a sensor's idea of bon
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import NITE, Floats
 from gestured_models.kernels.compilation import inner_kernel, kernel
@@ -45,6 +46,16 @@ class Posture(NamedTuple):
     channels: Floats  # (3 * VECTORS,) the same memory
     slow: Floats  # (5, 3) the heading of the shoulders, the body's usual place, its size, each hand's recent place
     recent: Floats  # (2, 5, 3) hands, feet and neck at the last two steps
+
+
+def mirrored_channels(channels: NDArray[Any]) -> NDArray[Any]:
+    """(rows, 3 * VECTORS) as the body's mirror image would give them."""
+    vectors = channels.reshape(len(channels), VECTORS, 3)
+    vectors = vectors[:, [vector ^ 1 if vector < SPINE else vector for vector in range(VECTORS)]]
+    vectors[:, :HAND_DISTANCES, 0] *= -1
+    vectors[:, [SHOULDER_LINE, HAND_GAP, FOOT_GAP]] *= -1  # they go from left to right
+    vectors[:, HAND_DISTANCES:GAIT] = vectors[:, HAND_DISTANCES:GAIT, [1, 0, 2]]
+    return vectors.reshape(channels.shape)
 
 
 def new_posture() -> Posture:

@@ -29,10 +29,11 @@ class Tiled(NamedTuple):
 def tiled(linear: Linear) -> Tiled:
     """Its inputs have to be a multiple of COLUMNS."""
     outputs, inputs = linear.weights.shape
-    weights, scales, bias = (np.pad(each, [(0, -outputs % ROWS), (0, 0)][: each.ndim]) for each in linear)
+    padding = 0, -outputs % ROWS
+    weights = np.pad(linear.weights, (padding, (0, 0)))
     tiles = aligned(weights.size, np.int8).reshape(len(weights) // ROWS, inputs // COLUMNS, ROWS, COLUMNS)
     tiles[:] = weights.reshape(len(tiles), ROWS, inputs // COLUMNS, COLUMNS).swapaxes(1, 2)
-    return Tiled(tiles, scales, bias, outputs)
+    return Tiled(tiles, np.pad(linear.scales, padding), np.pad(linear.bias, padding), outputs)
 
 
 def by_slot(dictionary: Dictionary, per_template: NDArray[Any]) -> NDArray[Any]:

@@ -15,7 +15,7 @@ from gestured_models.methods.sss.encoder import HISTORY, STRIDE
 
 MOMENTS = (0.78, 1.0)  # shares of the way from a performance's start to its action point
 GESTURE, COUNTER = range(2)  # the columns of `Exemplars.table`
-_MARGIN = 4  # of the encoder's steps before a movement's start that are looked at too
+_MARGIN = 8  # steps before a movement's start that are looked at too
 
 
 class Exemplars(NamedTuple):
@@ -27,14 +27,13 @@ class Exemplars(NamedTuple):
 @inner_kernel
 def similarity(exemplars: Exemplars, gesture: int, counter: int, history: Floats, age: int, duration: float) -> float:
     """Of the last `duration` steps to the gesture's nearest example or counter-example; -1 if it has none."""
-    now, nearest = age // STRIDE, -1.0
-    first = max(now - min(int(duration) // STRIDE + _MARGIN, HISTORY - 1), 0)
+    nearest, first = -1.0, max(age - min(int(duration) + _MARGIN, HISTORY - 1), 0)
     for index in range(len(exemplars.table)):
         if exemplars.table[index, GESTURE] == gesture and exemplars.table[index, COUNTER] == counter:
             total = 0.0
             for moment in range(len(MOMENTS)):
                 wanted, best = exemplars.embeddings[index, moment], np.float32(-1)
-                for step in range(first, now + 1):
+                for step in range(age, first - 1, -STRIDE):
                     seen, cosine = history[step % HISTORY], np.float32(0)
                     for dimension in range(len(wanted)):
                         cosine += wanted[dimension] * seen[dimension]

@@ -10,7 +10,7 @@ from gestured_models.body.channels import Posture, measure, new_posture
 from gestured_models.body.vertical import Vertical, level, new_vertical
 from gestured_models.kernels.compilation import inner_kernel, kernel
 from gestured_models.kernels.dtw import Dictionary, Sweep, aligned, forget, new_sweep, sweep
-from gestured_models.methods.sss.encoder import HISTORY, STRIDE, Encoder, Memory, encode, new_memory
+from gestured_models.methods.sss.encoder import HISTORY, Encoder, Memory, encode, new_memory
 
 Features = NDArray[np.int16]
 
@@ -66,8 +66,8 @@ def extract(extractor: Extractor, state: Extraction, pose: Floats, age: int) -> 
         forget(state.sweep)
     sweep(extractor.dictionary, state.sweep, state.posture.channels)
     compress(state.sweep.costs, extractor.floors, state.features)
-    if len(encoded) and age % STRIDE == 0:
-        encode(extractor.encoder, state.memory, state.posture.channels, age // STRIDE)
+    if len(encoded):
+        encode(extractor.encoder, state.memory, state.posture.channels, age)
         for unit in range(len(encoded)):
             encoded[unit] = state.memory.state[unit] >> STATE_SHIFT
 
@@ -86,7 +86,7 @@ def _extract_all(
         while age <= wanted[row]:
             extract(extractor, state, poses[age], age)
             age += 1
-        features, embedding = out.features[row], state.memory.embeddings[(age - 1) // STRIDE % HISTORY]
+        features, embedding = out.features[row], state.memory.embeddings[(age - 1) % HISTORY]
         for index in range(len(features)):
             features[index] = state.features[index]
         for index in range(len(embedding)):

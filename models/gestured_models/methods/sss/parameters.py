@@ -4,21 +4,21 @@ A model has up to three parts: the encoder, the triggers of pretrained gestures,
 exemplars of taught ones. A part that it lacks is read as empty, so version 1 is the case of taught gestures alone.
 """
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from gestured_drivers.skeleton import NITE, Floats
-from gestured_models.body.channels import VECTORS
+from gestured_models.body.channels import VECTORS, mirrored_channels
 from gestured_models.kernels.dtw import Template, pack
 from gestured_models.kernels.linear import Linear, by_slot, tiled
 from gestured_models.kernels.products import COLUMNS
 from gestured_models.methods.sss import exemplars, triggers
 from gestured_models.methods.sss.decoder import CYCLIC, GESTURE, PHASES, POINT, SIDE
-from gestured_models.methods.sss.encoder import UNIT, Encoder
+from gestured_models.methods.sss.encoder import UNIT, VIEWS, Encoder
 from gestured_models.methods.sss.exemplars import MOMENTS, Exemplars
 from gestured_models.methods.sss.features import Extractor
 from gestured_models.methods.sss.triggers import Triggers
@@ -47,6 +47,10 @@ def _empty_map(prefix: str, inputs: int) -> Arrays:
     return {f"{prefix}weights": np.zeros((0, inputs), np.int8), f"{prefix}scales": nothing, f"{prefix}bias": nothing}
 
 
+def state_size(arrays: Mapping[str, NDArray[Any]]) -> int:
+    return VIEWS * (arrays["encoder_gates_bias"].size // 4)
+
+
 def completed(model: Model) -> Model:
     """With empty arrays for the parts that it lacks."""
     arrays, count = dict(model.arrays), len(model.gestures)
@@ -56,7 +60,7 @@ def completed(model: Model) -> Model:
             | _empty_map("encoder_gates_", 0)
             | _empty_map("encoder_embedding_", 0)
         )
-    state, dimensions = arrays["encoder_gates_bias"].size // 4, np.size(arrays.get("encoder_embedding_bias", ()))
+    state, dimensions = state_size(arrays), VIEWS * np.size(arrays.get("encoder_embedding_bias", ()))
     features = state + np.size(arrays.get("floors", ()))
     empty = {
         **_empty_map("trigger_", state),
@@ -84,6 +88,17 @@ def linear_of(model: Model, prefix: str, rows: int | None, inputs: int, unit: in
     return Linear(weights, scales / np.float32(unit), bias)
 
 
+def _encoder_of(model: Model) -> Encoder:
+    dense, units = linear_of(model, "encoder_input_", None, 3 * VECTORS, UNIT), state_size(model.arrays) // VIEWS
+    inputs = len(dense.bias) + units
+    model.require(inputs <= _MOST_UNITS and inputs % COLUMNS == units % COLUMNS == 0, "encoder's layers")
+    return Encoder(
+        (tiled(dense), tiled(dense._replace(weights=mirrored_channels(dense.weights)))),
+        tiled(linear_of(model, "encoder_gates_", 4 * units, inputs, UNIT)),
+        tiled(linear_of(model, "encoder_embedding_", None, units, UNIT)),
+    )
+
+
 def extractor_of(model: Model) -> Extractor:
     model = completed(model)
     index = model.array("template_index", "<i8", None, 2, below=1000)
@@ -98,16 +113,8 @@ def extractor_of(model: Model) -> Extractor:
             for (channel, length), end in zip(index.tolist(), ends, strict=True)
         ]
     )
-    dense, state = (
-        linear_of(model, "encoder_input_", None, 3 * VECTORS, UNIT),
-        model.arrays["encoder_gates_bias"].size // 4,
-    )
-    model.require(
-        len(dense.bias) + state <= _MOST_UNITS and len(dense.bias) % COLUMNS == state % COLUMNS == 0, "encoder's layers"
-    )
-    gates = linear_of(model, "encoder_gates_", 4 * state, len(dense.bias) + state, UNIT)
-    encoder = Encoder(*map(tiled, (dense, gates, linear_of(model, "encoder_embedding_", None, state, UNIT))))
-    levels = bool(state) and len(model.description.joints) == len(NITE.joints)  # version 1 took poses as they came
+    encoder = _encoder_of(model)
+    levels = bool(encoder.size) and len(model.description.joints) == len(NITE.joints)  # version 1 did not level poses
     return Extractor(dictionary, by_slot(dictionary, floors[None])[0], encoder, levels)
 
 
@@ -126,7 +133,7 @@ def parameters_of(model: Model) -> Parameters:
     width = len(extractor.floors) + extractor.encoder.size
     weights = np.zeros((durations.size, width), np.int8)
     weights[:, extractor.columns] = stored.weights
-    embeddings = model.array("exemplars", "<f4", None, len(MOMENTS), extractor.encoder.embedding.outputs)
+    embeddings = model.array("exemplars", "<f4", None, len(MOMENTS), extractor.encoder.dimensions)
     kinds = model.array("exemplar_table", "<i8", len(embeddings), 2)
     model.require((kinds[:, exemplars.GESTURE] < gestures).all(), "exemplars")
     linear = linear_of(model, "trigger_", 4 * len(trigger_table), extractor.encoder.size, UNIT)

@@ -9,16 +9,15 @@ from numpy.typing import NDArray
 from gestured_drivers.skeleton import Floats
 from gestured_models.kernels.compilation import inner_kernel
 from gestured_models.kernels.linear import Tiled, apply
-from gestured_models.methods.sss.encoder import STRIDE
 from gestured_models.stream import NO_GESTURE, SIDES, StepOutput, fire
 
 # The columns of `Triggers.table`. Of the triggers with the same LIMBS, one fires at a time. REST is the number of
-# the encoder's steps for which a score has to be low before its trigger fires again.
+# steps for which a score has to be low before its trigger fires again.
 GESTURE, TWO_SIDED, LIMBS, REST = range(4)
 SCORE, RIGHT, PROGRESS, DURATION = range(4)  # the blocks of rows of `Triggers.linear`: three log-odds, and log steps
 _LEFT, _RIGHT, _BOTH = (SIDES.index(side) for side in ("left", "right", "both"))
 _LOW = 0.35  # the share of its threshold below which a score is low
-_EXCLUSIVE = 6  # of the encoder's steps after an event, in which the same limbs make no other gesture
+_EXCLUSIVE = 12  # steps after an event, in which the same limbs make no other gesture
 _OVERLAP = 0.8  # the share of a performance that has to come after the last event, or it is the same one
 _LONG_AGO = 1000
 _SHOWN, _STILL_SHOWN = 0.12, 0.05  # the progress from which it is reported, and down to which it then is
@@ -54,7 +53,10 @@ def _probability(log_odds: float) -> float:
 
 
 @inner_kernel
-def _decode(triggers: Triggers, state: TriggerState, encoded: NDArray[np.int16], age: int, output: StepOutput) -> None:
+def decode_triggers(
+    triggers: Triggers, state: TriggerState, encoded: NDArray[np.int16], age: int, output: StepOutput
+) -> None:
+    """Takes the encoder's state, and raises the output's scores and progress to the triggers' own."""
     table, outputs, count = triggers.table, state.outputs, len(triggers.table)
     apply(triggers.linear, encoded, outputs)
     for own in range(count):
@@ -72,7 +74,7 @@ def _decode(triggers: Triggers, state: TriggerState, encoded: NDArray[np.int16],
     for own in range(count):
         if state.scores[own] < triggers.thresholds[own] or state.waiting[own]:
             continue
-        duration = math.exp(min(outputs[DURATION * count + own], 5.0))
+        duration = math.exp(min(outputs[DURATION * count + own], 5.7))
         wins = not state.excluded[own] and _OVERLAP * duration < state.since[own]
         state.waiting[own], state.progress[own] = table[own, REST], 0
         for other in range(count):
@@ -88,18 +90,9 @@ def _decode(triggers: Triggers, state: TriggerState, encoded: NDArray[np.int16],
         state.since[own] *= not wins
         if wins and table[own, GESTURE] != NO_GESTURE:
             side = _BOTH if table[own, TWO_SIDED] else _RIGHT if outputs[RIGHT * count + own] > 0 else _LEFT
-            fire(output, table[own, GESTURE], state.scores[own], side, STRIDE * duration)
-
-
-@inner_kernel
-def decode_triggers(
-    triggers: Triggers, state: TriggerState, encoded: NDArray[np.int16], age: int, output: StepOutput
-) -> None:
-    """Takes the encoder's state at any step, and raises the output's scores and progress to the triggers' own."""
-    if age % STRIDE == 0:
-        _decode(triggers, state, encoded, age, output)
-    for own in range(len(triggers.table)):
-        gesture = triggers.table[own, GESTURE]
+            fire(output, table[own, GESTURE], state.scores[own], side, duration)
+    for own in range(count):
+        gesture = table[own, GESTURE]
         if gesture != NO_GESTURE:
             output.scores[gesture] = max(output.scores[gesture], state.scores[own])
             output.progress[gesture] = max(output.progress[gesture], state.progress[own])

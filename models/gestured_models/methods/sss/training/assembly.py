@@ -5,7 +5,7 @@ import numpy as np
 
 from gestured_models.body.channels import LOWER_BODY
 from gestured_models.methods.sss.clips import POOLS
-from gestured_models.methods.sss.parameters import PER_GESTURE, completed, parameters_of, renumbered
+from gestured_models.methods.sss.parameters import PER_GESTURE, completed, parameters_of, renumbered, state_size
 from gestured_models.model import Arrays, Model
 
 DICTIONARY = ("templates", "template_index", "floors")
@@ -25,7 +25,7 @@ def as_base(model: Model, encoder: Arrays) -> Model:
     own = parameters_of(model)
     arrays = {name: array for name, array in model.arrays.items() if name not in ("negatives", "typical")}
     if not own.extractor.encoder.size:
-        padding, chains = ((0, 0), (0, 0), (0, len(encoder["encoder_gates_bias"]) // 4)), len(own.table)
+        padding, chains = ((0, 0), (0, 0), (0, state_size(encoder))), len(own.table)
         arrays = {name: array for name, array in arrays.items() if array.size} | encoder
         arrays["weights"] = np.pad(arrays["weights"], padding[1:])
         arrays["clip_weights"] = np.pad(arrays["clip_weights"].reshape(chains, POOLS, -1), padding).reshape(chains, -1)

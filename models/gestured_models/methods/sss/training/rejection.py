@@ -28,7 +28,7 @@ _INTERCEPT, _SLOPE, _NEAREST, _STRICTEST = 0.37, 0.6, 5, 0.88
 _OUTLYING, _ENOUGH = 0.05, 8  # the share of a gesture's examples that may fall below its bound, if it has so many
 _LOOSEST = 0.1  # by which their spread can lower it, or a few wrong labels would let anything through
 _LONE = 0.03  # less for a single example, since the nearest of several is nearer
-_WITHIN = 15  # of the encoder's steps in which a scene has to pass through an exemplar's moments
+_WITHIN = 30  # steps in which a scene has to pass through an exemplar's moments
 # Many gestures begin alike. Where no action point is given, an exemplar ends this share of the way from the point
 # to the end, and at most so many steps after the point.
 _LATER, _LATEST = 0.4, 12
@@ -44,7 +44,7 @@ class Example(NamedTuple):
 
 
 def _exemplar(embeddings: Floats, start: float, point: float) -> Floats:
-    start = max(start, point - STRIDE * HISTORY)
+    start = max(start, point - HISTORY)
     return embeddings.take([round(start + share * (point - start)) for share in MOMENTS], axis=0, mode="clip")
 
 
@@ -64,7 +64,7 @@ def examples_in(windows: Sequence[Window], chains: Sequence[Chain], extractor: E
 
 
 def embedded(scenes: Sequence[Floats], extractor: Extractor) -> Floats:
-    """(scenes, steps, dimensions) from bones of one length."""
+    """(scenes, steps / STRIDE, dimensions) from bones of one length."""
     return np.array([extracted(extractor, poses_of(bones)).embeddings[::STRIDE] for bones in scenes])
 
 
@@ -82,7 +82,7 @@ def _chosen(examples: Sequence[Example], negatives: Floats) -> tuple[Floats, flo
     to_another = np.where(np.equal.outer(groups, groups), -np.inf, similarity)[kept].max(axis=0)
     spread = np.quantile(to_another, _OUTLYING) if len(set(performances)) >= _ENOUGH else np.inf
     cosines = np.tensordot(exemplars[kept], negatives, (2, 2))
-    to_scenes = maximum_filter1d(cosines, _WITHIN).mean(axis=1).max(axis=(0, 2))
+    to_scenes = maximum_filter1d(cosines, _WITHIN // STRIDE).mean(axis=1).max(axis=(0, 2))
     bound = min(_INTERCEPT + _SLOPE * np.sort(to_scenes)[-_NEAREST:].mean(), _STRICTEST)
     return exemplars[kept], float(np.clip(spread, bound - _LOOSEST, bound) - _LONE * (len(set(performances)) == 1))
 
@@ -115,7 +115,7 @@ def _events(
             if (event.gesture in during) == right and (during or not spans):
                 events.append(event)
         for times, poses in segments(recording, NITE) if events else ():
-            # The encoder reads every second step. Where a tracker glitches, it matters which ones those are.
+            # A view of the encoder reads every second step. Where a tracker glitches, it matters which ones.
             for first in range(1 if right else min(STRIDE, len(poses))):
                 embeddings = extracted(extractor, poses[first:]).embeddings
                 for event in (each for each in events if times[0] <= each.time <= times[-1] + 1 / FRAME_RATE):
