@@ -2,11 +2,14 @@
 
 import logging
 import os
+import re
+import struct
 import sys
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from gestured_drivers.driver import DriverSettings
 from gestured_drivers.errors import InputError
@@ -23,6 +26,10 @@ MAX_PIXELS = 8192 * 4320  # in an image: 8K
 # Only these reach FFmpeg, which would also follow a playlist to other files and hosts.
 _BOXES = (b"ftyp", b"moov", b"mdat", b"wide")  # MP4 and QuickTime, after a length
 _SIGNATURES = (b"\x1a\x45\xdf\xa3", b"\x30\x26\xb2\x75", b"\0\0\x01\xba", b"OggS")  # Matroska, ASF, MPEG, Ogg
+# The header of an MP4's track, in either of its lengths, with a matrix that negates x alone or y alone.
+_FLIPPED = re.compile(rb"tkhd(?:.{40}|.{52})(?:\xff\xff\0{14}\0\x01|\0\x01\0{14}\xff\xff)\0\0", re.DOTALL)
+_LONGEST_INDEX = 1 << 24  # bytes of an MP4's index in which that is sought
+_MOST_DAMAGED = 100  # images in a row that are passed over; OpenCV answers the same to one of those as to the end
 _LEAST_INTERVAL = 0.028  # seconds; the recogniser has no use for more than 30 frames a second
 _WHOLE = 0.9  # of the length that a file states, which some formats only estimate
 _LOG_EVERY = 10.0  # seconds
@@ -50,6 +57,7 @@ def video_shots(
     with path.open("rb", buffering=0) as file:
         if not is_video(file.read(12)):
             raise InputError("this is no video of a known kind: convert it to MP4")
+        upside_down = _is_flipped(file)
         file.seek(0)
         # OpenCV crashes on a name that is not UTF-8, and on a Python file in which a damaged video seeks too far.
         name = path.absolute() if sys.platform == "win32" else f"/dev/fd/{file.fileno()}"
@@ -61,7 +69,9 @@ def video_shots(
                 raise InputError(f"its images have {columns:.0f} × {rows:.0f} pixels: scale it down to 8K or less")
             if not capture.grab():
                 raise InputError("this video is cut short, or its codec is unknown: save it again as MP4 with H.264")
-            lens, total = Lens.of(columns, rows, field_of_view), max(capture.get(cv2.CAP_PROP_FRAME_COUNT), 1)
+            width = _pixel_width(capture)
+            size = max(round(columns * min(width, 1)), 1), max(round(rows / max(width, 1)), 1)
+            lens, total = Lens.of(*size, field_of_view), max(capture.get(cv2.CAP_PROP_FRAME_COUNT), 1)
             first, latest, more = capture.get(cv2.CAP_PROP_POS_MSEC), -1.0, True
             while more:
                 if (now := (capture.get(cv2.CAP_PROP_POS_MSEC) - first) / 1000) >= latest + _LEAST_INTERVAL:
@@ -70,12 +80,35 @@ def video_shots(
                     if not wants(now):
                         yield Shot(now, lens, None)
                     elif (image := capture.retrieve()[1]) is not None:
-                        yield Shot(now, lens, image)
-                more = capture.grab()
+                        image = image if width == 1 else cv2.resize(image, size)
+                        yield Shot(now, lens, cv2.rotate(image, cv2.ROTATE_180) if upside_down else image)
+                more = any(capture.grab() for _ in range(_MOST_DAMAGED))
             if latest < _WHOLE * (stated := total / max(capture.get(cv2.CAP_PROP_FPS), 1)) - 1:
                 log.warning("%s: its images end after %.1f of %.1f seconds; is it cut short?", path, latest, stated)
         finally:
             capture.release()
+
+
+def _is_flipped(file: BinaryIO) -> bool:
+    """Whether an MP4 asks to be mirrored with no quarter turn, as a selfie may. OpenCV then shows it upside down."""
+    at, end = 0, file.seek(0, os.SEEK_END)
+    while at + 16 <= end:
+        file.seek(at)
+        length, kind, long_length = struct.unpack(">I4sQ", file.read(16))
+        if kind == b"moov":
+            return bool(_FLIPPED.search(file.read(min(length, _LONGEST_INDEX))))
+        at += (long_length if length == 1 else length) or end
+    return False
+
+
+def _pixel_width(capture: Any) -> float:
+    """In heights, once the image is upright. A camcorder's or a DVD's pixels are not square."""
+    import cv2
+
+    across, down = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
+    if min(across, down) <= 0:
+        return 1.0
+    return float(down / across if capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180 else across / down)
 
 
 def read_video(path: Path, on_progress: Callable[[float], None] | None = None) -> Recording:

@@ -16,7 +16,7 @@ from tests.support import require
 
 WEBCAM = Lens.of(640, 480, 65)
 REALSENSE = Lens(617.3, (317.4, 246.0))  # of rgbd_two_people
-_QUARTER_TURNS = {90: (0, 1, -1, 0), 180: (-1, 0, 0, -1), 270: (0, -1, 1, 0)}
+_QUARTER_TURNS = {0: (1, 0, 0, 1), 90: (0, 1, -1, 0), 180: (-1, 0, 0, -1), 270: (0, -1, 1, 0)}
 
 
 def require_pose_model():
@@ -57,8 +57,11 @@ def tracked(images, fps=15, lens=WEBCAM, depths=None):
     return Recording.of_frames(KINECT1, (reading.frame for reading in PoseTracker()(shots)))
 
 
-def write_video(path, images, fps=15, turn=0):
-    """With `turn`, as a phone saves an MP4: its images lie down, and a note says how far to turn them clockwise."""
+def write_video(path, images, fps=15, turn=0, mirror=False, width=1):
+    """With `turn`, as a phone saves an MP4: its images lie down, and a note says how far to turn them clockwise.
+
+    The note can also ask a player to `mirror` them, and give the `width` of a stored pixel, in heights.
+    """
     import cv2
 
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # as the reader does; only FFmpeg's first use heeds it
@@ -68,9 +71,11 @@ def write_video(path, images, fps=15, turn=0):
     for image in stored:
         writer.write(image)
     writer.release()
-    if turn:
+    if turn or mirror or width != 1:
         content, (a, b, c, d) = bytearray(path.read_bytes()), (each << 16 for each in _QUARTER_TURNS[turn])
-        struct.pack_into(">5i", content, content.rindex(b"tkhd") + 44, a, b, 0, c, d)
+        header, side, (rows, columns, _) = content.rindex(b"tkhd"), -1 if mirror else 1, stored[0].shape
+        struct.pack_into(">5i", content, header + 44, side * a, b, 0, side * c, d)
+        struct.pack_into(">2i", content, header + 80, round(columns * width) << 16, rows << 16)
         path.write_bytes(content)
     return path
 

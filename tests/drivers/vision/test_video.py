@@ -1,12 +1,14 @@
 """Video files as recordings."""
 
 import os
+import re
 
 import numpy as np
 import pytest
 
 from gestured import read_recording
 from gestured_drivers.errors import InputError
+from gestured_drivers.vision.shots import Lens
 from gestured_drivers.vision.video import read_video, video_shots
 from tests.drivers.vision.footage import joint, write_video
 
@@ -22,6 +24,29 @@ def test_a_phones_clip_is_turned_upright(turn, upright, swiping, tmp_path):
     ours, right = (read_recording(each).tracks[0] for each in (lying, upright))
     for name in ("Head", "HandLeft", "FootRight"):
         np.testing.assert_allclose(joint(ours, name)[-1, :2], joint(right, name)[-1, :2], atol=0.06)
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_a_selfie_that_a_player_would_mirror_is_upright_and_as_the_camera_saw_it(turn, swiping, tmp_path):
+    (shot,) = video_shots(write_video(tmp_path / "selfie.mp4", swiping[:1], turn=turn, mirror=True), 65)
+    assert abs(shot.image.astype(int) - swiping[0]).mean() < 5
+
+
+@pytest.mark.parametrize(
+    ("turn", "width", "shape"), [(0, 2, (240, 640)), (0, 0.5, (480, 320)), (90, 2, (480, 320)), (180, 2, (240, 640))]
+)
+def test_pixels_that_are_not_square_are_made_so(turn, width, shape, swiping, tmp_path):
+    (shot,) = video_shots(write_video(tmp_path / "camcorder.mp4", swiping[:1], turn=turn, width=width), 65)
+    assert shot.image.shape[:2] == shape
+    assert shot.lens == Lens.of(*shape[::-1], 65)
+
+
+def test_a_damaged_image_does_not_end_a_video(swiping, tmp_path):
+    video = write_video(tmp_path / "clip.mp4", swiping[:30], fps=10)
+    content = video.read_bytes()
+    starts = [each.start() for each in re.finditer(b"\0\0\x01\xb6", content)]  # of MPEG-4's images
+    video.write_bytes(content[: starts[5]] + bytes(starts[7] - starts[5]) + content[starts[7] :])
+    assert list(video_shots(video, 65))[-1].time == pytest.approx(2.9)
 
 
 @pytest.mark.parametrize(
