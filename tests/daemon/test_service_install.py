@@ -11,7 +11,7 @@ import pytest
 from gestured.service.units import UNITS
 from gestured_drivers.vision import weights
 from tests.drivers.vision.footage import require_pose_model
-from tests.support import free_port, gestured, on_linux, refused, require, running, until
+from tests.support import gestured, on_linux, refused, require, running
 
 pytestmark = on_linux
 
@@ -75,12 +75,15 @@ def test_no_path_or_option_can_add_a_setting(text, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("kind", ["--system", "--user"])
 def test_a_bridges_unit_starts_that_bridge(kind, tmp_path):
-    port, nowhere = free_port(), f"ipc://{tmp_path}/daemon"
-    unit = installed(tmp_path, kind, "--bridge", "websocket", "--", "--port", port, "--connect", nowhere)
+    nowhere = f"ipc://{tmp_path}/daemon"
+    unit = installed(tmp_path, kind, "--bridge", "websocket", "--", "--port", 0, "--connect", nowhere)
     assert unit.name == "gestured-websocket.service"
     assert not settings(unit, "DeviceAllow") + settings(unit, "WatchdogSec")
     with running(*settings(unit, "ExecStart"), cwd="/", stderr=subprocess.STDOUT) as bridge:
-        assert until(lambda: f"ws://127.0.0.1:{port}/" in bridge.stdout.readline(), 60)
+        announced = next((line for line in bridge.stdout if "ws://127.0.0.1:" in line), None)
+        bridge.kill()
+    assert announced
+    assert ":7558/" not in announced  # the default
 
 
 @pytest.mark.parametrize("words", [["--config", "./my keys.toml"], ["--config=my keys.toml"]])

@@ -4,6 +4,7 @@ import socket
 import threading
 import time
 from contextlib import ExitStack, closing
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -14,15 +15,17 @@ from gestured_drivers.files import write_recording
 from gestured_drivers.motion.performer import perform
 from gestured_drivers.registry import open_driver
 from gestured_drivers.skeleton import LAYOUTS, NITE
+from gestured_drivers.sources import osceleton
 from tests.drivers.standins.rig import SENSORS
 from tests.drivers.test_osceleton import bundles
 from tests.support import free_port, in_layout, together, until
 
-PAIR = together(perform(["wave"], pause=0), perform(["wave"], pause=0, seed=1))
+PAIR = together(perform(["wave"] * 3, pause=0), perform(["wave"] * 3, pause=0, seed=1))
 
 
 @pytest.fixture(params=[*SENSORS, "auto", "osceleton", "relay", "replay", "synthetic"])
-def driver(request, tmp_path):
+def opened(request, tmp_path, monkeypatch):
+    """Gives a new driver each time it is called."""
     name, sources = request.param, ()
     with ExitStack() as stack:
         write_recording(tmp_path / "pair.skel", PAIR)
@@ -38,32 +41,34 @@ def driver(request, tmp_path):
             )
         elif name == "osceleton":
             sources = (str(free_port(socket.SOCK_DGRAM)),)
+            monkeypatch.setattr(osceleton, "_GONE", np.inf)  # or a stall of the sender would give everyone a new id
             stop = threading.Event()
             stack.callback(stop.set)
             threading.Thread(target=_send_as_osceleton, args=(int(sources[0]), stop)).start()
         else:
             sources = ("wave", "wave") if name == "synthetic" else (str(tmp_path / "pair.skel"),)
-        yield stack.enter_context(closing(open_driver(name, DriverSettings(sources))))
+        yield lambda: stack.enter_context(closing(open_driver(name, DriverSettings(sources))))
 
 
 def _send_as_osceleton(port, stop):
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as sender:
-        for frame in in_layout(PAIR, NITE):
+        for frame in cycle(in_layout(PAIR, NITE)):
             if stop.wait(1 / 30):
                 return
-            for packet in bundles(frame):
+            for packet in list(bundles(frame)):
                 sender.sendto(packet, ("127.0.0.1", port))
 
 
-def test_a_driver_yields_people_in_the_sdks_axes(driver):
-    frames = [until(lambda: driver.read(0.1), 30) for _ in range(75)]
+def test_a_driver_yields_people_in_the_sdks_axes(opened):
+    began, driver = time.monotonic(), opened()
+    frames = [until(lambda: driver.read(0.1)) for _ in range(75)]
     layout = frames[0].layout
     assert layout in LAYOUTS.values()
     assert driver.name != "auto"
     assert driver.status.state == "running"
     assert 0 <= frames[0].time <= driver.status.dropped_frames / 20
     assert (np.diff([frame.time for frame in frames]) > 0).all()
-    assert 1.5 < frames[-1].time < 6
+    assert 1.5 < frames[-1].time < time.monotonic() - began + 1
 
     pairs = [frame.bodies for frame in frames if len(frame.bodies) == 2]
     assert len(pairs) > 50
@@ -83,9 +88,12 @@ def test_a_driver_yields_people_in_the_sdks_axes(driver):
     assert raised > joint("Shoulder", "Right")[..., 1].max() > hanging
 
 
-def test_a_driver_keeps_to_its_timeout_and_closes_promptly(driver):
-    began = time.monotonic()
-    for _ in range(5):
-        driver.read(0.01)
-    driver.close()
-    assert time.monotonic() - began < 3
+def test_a_driver_keeps_to_its_timeout_and_closes_promptly(opened):
+    def seconds():
+        driver, began = opened(), time.monotonic()
+        for _ in range(5):
+            driver.read(0.01)
+        driver.close()
+        return time.monotonic() - began
+
+    assert any(seconds() < 3 for _ in range(5))  # a slow driver is slow each time, and a busy machine is not

@@ -13,6 +13,7 @@ from gestured_drivers.motion.performer import perform
 from gestured_drivers.registry import open_driver
 from gestured_drivers.skeleton import NITE
 from gestured_drivers.sources import osceleton
+from tests.drivers.standins.clock import SteadyClock
 from tests.support import free_port, in_layout
 
 NAMES = [
@@ -50,6 +51,13 @@ def bundles(frame, without=(), reversed_image=False):
             if name not in without:
                 bundle.add_content(message("/joint", name, body.id, (1280 - x) / 2560, (960 - y) / 1920, z / 1280))
         yield bundle.build().dgram
+
+
+@pytest.fixture(autouse=True)
+def steady_clock(monkeypatch):
+    clock = SteadyClock()
+    for module in ("time", "select"):
+        monkeypatch.setattr(osceleton, module, clock)
 
 
 @pytest.fixture

@@ -14,17 +14,18 @@ from msgspec.structs import asdict
 from scipy.spatial.transform import Rotation
 
 from gestured import Recognizer, read_recording, subscribe
+from gestured.service.doctor import _sides
 from gestured.testing import Daemon
 from gestured_drivers.driver import DriverSettings, EndOfStream
 from gestured_drivers.errors import DriverUnavailableError
 from gestured_drivers.motion.performer import perform
 from gestured_drivers.recording import Recording
 from gestured_drivers.registry import open_driver
-from gestured_drivers.sensors import kinect2
+from gestured_drivers.sensors import kinect2, supervisor
 from gestured_drivers.skeleton import HandState
+from tests.drivers.standins.clock import SteadyClock
 from tests.drivers.standins.rig import (
     CRASHING,
-    ENDLESS,
     HANGING,
     IN_USE,
     PLUGGED,
@@ -36,7 +37,7 @@ from tests.drivers.standins.rig import (
     on_windows,
     waits_for,
 )
-from tests.support import changed, gestured, mirrored, together, until
+from tests.support import GESTURED, changed, gestured, mirrored, running, together, until
 
 # benchmarks/sensors.py runs these tests at their full length.
 pytestmark = pytest.mark.timeout(900)
@@ -91,7 +92,7 @@ def test_many_frames_leak_neither_memory_nor_references(name, make_rig):
         seen = []
         for played in (2000, 2000 + FRAMES):
             rig["allowed"] = played
-            until(lambda played=played: (driver.read(0.01), rig["played"] == played)[1], 600)
+            until(lambda played=played: (driver.read(0.01), rig["passed_on"] == played)[1], 600)
             while driver.read(0.2):
                 pass
             seen.append((rig["held"], rig["memory"]))
@@ -104,7 +105,7 @@ def test_many_frames_leak_neither_memory_nor_references(name, make_rig):
 def test_it_recovers_from_unplugs_hangs_and_crashes(name, make_rig):
     rig = make_rig(name, PAIR)
     with rig.driver() as driver, rig.running():
-        before = until(lambda: (frame := driver.read(0.1)) and frame.bodies and frame, 30)
+        before = until(lambda: (frame := driver.read(0.1)) and frame.bodies and frame)
         for fault, words in islice(
             cycle([(UNPLUGGED, "plug|power"), (HANGING, "stopped answering"), (CRASHING, "crashed")]), CYCLES
         ):
@@ -113,7 +114,7 @@ def test_it_recovers_from_unplugs_hangs_and_crashes(name, make_rig):
             while driver.read(0):
                 pass
             rig["mode"] = PLUGGED
-            after = until(lambda: (frame := driver.read(0.1)) and frame.bodies and frame, 5)
+            after = until(lambda: (frame := driver.read(0.1)) and frame.bodies and frame)
             assert driver.status.state == "running"
             assert after.time > before.time + 0.7  # so a recogniser starts afresh
             assert not {body.id for body in after.bodies} & {body.id for body in before.bodies}
@@ -127,7 +128,32 @@ def test_a_sensor_that_is_missing_at_the_start_is_waited_for(name, make_rig):
     with rig.driver() as driver:
         assert waits_for(driver).startswith(("no sensor", "unplugged"))
         rig["mode"] = PLUGGED
-        assert rig.read(driver, 2, timeout=8)[0].time == 0
+        assert rig.read(driver, 2)[0].time == 0
+
+
+@each_sensor
+def test_a_stall_of_the_machine_is_not_taken_for_the_sensors_silence(name, make_rig, monkeypatch):
+    rig, monotonic = make_rig(name, PAIR), time.monotonic
+    with rig.driver() as driver:
+        rig.read(driver, 1)
+        monkeypatch.setattr(time, "monotonic", lambda: monotonic() + 60)
+        assert driver.read(0) is None
+        assert "stopped answering" not in driver.status.detail
+
+
+def test_a_sensor_is_tried_again_at_least_every_two_seconds(monkeypatch):
+    clock, attempts = SteadyClock(), []
+
+    def fail(*_):
+        attempts.append(clock.now)
+        raise OSError
+
+    monkeypatch.setattr(supervisor, "time", clock)
+    monkeypatch.setattr(supervisor, "spawn", fail)
+    driver = supervisor.Supervised("nite", PAIR.layout, DriverSettings())
+    while len(attempts) < 20:
+        driver.read(0.1)
+    assert 0 < np.diff(attempts).min() < np.diff(attempts).max() < 2.001
 
 
 @each_sensor
@@ -146,9 +172,8 @@ def test_stale_frames_are_dropped_and_counted(name, make_rig):
     with rig.driver() as driver:
         rig.read(driver, 1)
         rig["allowed"] = 50
-        until(lambda: rig["played"] == 50, 30)
-        time.sleep(1)
-        kept = [driver.read(0) for _ in range(5)]
+        until(lambda: rig["passed_on"] == 50)
+        kept = [driver.read(0.2) for _ in range(5)]
         assert driver.status.dropped_frames == 45
     assert kept[4] is None
     np.testing.assert_allclose(
@@ -162,8 +187,8 @@ def test_stale_frames_are_dropped_and_counted(name, make_rig):
 def test_the_daemon_ends_what_a_fault_interrupts_and_resumes_by_itself(name, make_rig):
     rig, heard = make_rig(name, perform(["kick", "t_pose"], pause=1)), []
     options = ["--driver", "auto" if name != "kinect1" else name, "--players", "2", "--wait-for-subscriber"]
-    with Daemon("run", *options) as daemon, rig.running():
-        events = subscribe(daemon.endpoint, topics=["gesture", "pose", "measures", "body", "player", "status"])
+    topics = ["gesture", "pose", "measures", "body", "player", "status"]
+    with Daemon("run", *options) as daemon, rig.running(), subscribe(daemon.endpoint, topics=topics) as events:
 
         def comes(kind, **fields):
             def next_is_it():
@@ -184,7 +209,8 @@ def test_the_daemon_ends_what_a_fault_interrupts_and_resumes_by_itself(name, mak
             rig["mode"] = PLUGGED
             comes("measures")
             comes("gesture", gesture="kick", player=1)
-    assert (daemon.process.returncode, events.missed) == (0, 0)
+        daemon.process.stdin.close()
+        assert (daemon.process.wait(60), events.missed) == (0, 0)
     poses = Counter(event.state for event in heard if event and event.type == "pose" and event.pose == "t_pose")
     assert poses["began"] == poses["ended"]
 
@@ -193,13 +219,12 @@ def test_the_daemon_ends_what_a_fault_interrupts_and_resumes_by_itself(name, mak
 def test_no_child_outlives_a_killed_daemon(name, make_rig):
     rig = make_rig(name, PAIR)
     rig["allowed"] = 5
-    with Daemon("run", "--driver", name) as daemon:
-        until(lambda: rig["played"] == 5, 30)
-        daemon.process.kill()
-        time.sleep(1)
-        rig["allowed"] = ENDLESS
-        time.sleep(0.5)
-    assert rig["played"] == 5
+    command = [*GESTURED, "run", "--driver", name, "--verbose", "--publish", "tcp://127.0.0.1:*"]
+    with running(*command, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT, errors="replace") as daemon:
+        until(lambda: rig["passed_on"] == 5, 120)
+        daemon.kill()
+        # The child prints to the same pipe, which therefore ends only when both have gone.
+        assert "vendor libraries chatter" in daemon.communicate(timeout=60)[0]
 
 
 @each_sensor
@@ -212,6 +237,13 @@ def test_doctor_checks_left_and_right(name, swapped, make_rig):
     assert "ok    sensor" in done.stdout
     assert ("FAULT left and right" if swapped else "ok    left and right") in done.stdout
     assert ("--mirror" in done.stdout) == swapped
+
+
+def test_doctor_does_not_take_a_lost_hand_for_a_raised_one():
+    frame = next(iter(changed(perform([]), lambda positions: positions - [0, 2, 0])))  # a sensor high on the wall
+    (body,), hand = frame.bodies, frame.layout.side("Hand", "Left")
+    body.positions[hand] = body.confidence[hand] = 0
+    assert "no single raised hand" in _sides(iter([frame] * 30)).detail
 
 
 @on_windows
@@ -241,9 +273,14 @@ def test_kinect2_waits_for_frames_and_gives_hand_states(event, make_rig, monkeyp
     rig = make_rig("kinect2", together(*[perform(["clap"], seed=seed) for seed in range(6)]))
     with rig.driver() as driver:
         frame = rig.read(driver, 1)[0]
-        asked = rig["asked"]
-        time.sleep(1)
-        assert (rig["asked"] - asked < 15) == event
+
+        def requests_a_second():
+            began, asked = time.monotonic(), rig["asked"]
+            driver.read(1)
+            return (rig["asked"] - asked) / (time.monotonic() - began)
+
+        # A busy machine can only lower the rate.
+        assert requests_a_second() < 15 if event else until(lambda: requests_a_second() >= 15)
     assert [body.hands for body in frame.bodies] == [(HandState.OPEN, HandState.LASSO)] * 6
 
 

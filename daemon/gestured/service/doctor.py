@@ -15,7 +15,7 @@ from gestured_drivers.driver import Driver, DriverSettings, EndOfStream
 from gestured_drivers.errors import InputError
 from gestured_drivers.registry import SENSORS, open_driver
 from gestured_drivers.sensors import freenect, kinect1, kinect2, nite, openni2, usb
-from gestured_drivers.skeleton import Frame
+from gestured_drivers.skeleton import LOST, Body, Frame, Layout
 from gestured_drivers.vision import weights
 
 
@@ -128,20 +128,20 @@ def _live(driver: Driver, patience: float, ask: Callable[[str], None]) -> Iterat
     yield _sides(_frames(driver, patience))
 
 
+def _is_raised(body: Body, layout: Layout, side: str) -> bool:
+    """A lost joint lies anywhere, and often at the height of the sensor."""
+    arm = [layout.side("Shoulder", side), layout.side("Hand", side)]
+    shoulder, hand = body.positions[arm, 1]
+    return bool(body.confidence[arm].min() > LOST and hand - shoulder > _RAISED)
+
+
 def _sides(frames: Iterator[Frame]) -> Finding:
     run, latest, anyone = 0, "", False
     for frame in frames:
         anyone = anyone or bool(frame.bodies)
-        heights = [
-            (
-                side,
-                body.positions[frame.layout.side("Hand", side), 1]
-                - body.positions[frame.layout.side("Shoulder", side), 1],
-            )
-            for body in frame.bodies
-            for side in ("Left", "Right")
-        ]
-        raised = "".join(side for side, height in heights if height > _RAISED)
+        raised = "".join(
+            side for body in frame.bodies for side in ("Left", "Right") if _is_raised(body, frame.layout, side)
+        )
         run, latest = run + 1 if raised == latest else 0, raised
         if run >= 8 and raised in ("Left", "Right"):
             fix = "that looked like the left hand: change mirror under [driver] in the configuration, or use --mirror"

@@ -11,7 +11,7 @@ import numpy as np
 from gestured_drivers.driver import Driver, DriverSettings
 from gestured_drivers.errors import DriverUnavailableError
 from gestured_drivers.sensors.numbering import sensor_number
-from gestured_drivers.sensors.reports import SILENCE, SILENT, WARM_UP, Reading, SensorFault
+from gestured_drivers.sensors.reports import SILENCE, SILENT, WARM_UP, Patience, Reading, SensorFault
 from gestured_drivers.sensors.supervisor import Supervised
 from gestured_drivers.sensors.windows import load_library, require_runtime
 from gestured_drivers.skeleton import KINECT1, Body, Frame
@@ -110,11 +110,11 @@ def _open_near_depth(sensor: c_void_p) -> None:
 
 def _readings(sensor: c_void_p) -> Iterator[Reading | str]:
     frames = np.zeros(1, _FRAME)
-    patience = time.monotonic() + WARM_UP
+    patience = Patience(WARM_UP)
     while True:
         code = _call(sensor, _NEXT_FRAME, c_uint(_WAIT_MS), c_void_p(frames.ctypes.data))
         if code == 0:
-            patience, frame = time.monotonic() + SILENCE, frames[0]
+            patience, frame = Patience(SILENCE), frames[0]
             bodies = tuple(
                 Body(int(body["id"]), body["joints"][:, :3].copy(), (body["joint_states"] / 2).astype(np.float32))
                 for body in frame["bodies"]
@@ -123,7 +123,7 @@ def _readings(sensor: c_void_p) -> Iterator[Reading | str]:
             yield Reading(Frame(int(frame["ms"]) / 1000, KINECT1, bodies), tuple(frame["floor"][:3].tolist()))
         elif code := _call(sensor, _STATUS) or (0 if code in _NO_FRAME_YET else code):
             raise SensorFault(_cause(code))
-        elif time.monotonic() > patience:
+        elif patience.has_run_out():
             raise SensorFault(SILENT)
         else:
             yield ""

@@ -13,7 +13,7 @@ import numpy as np
 
 from gestured_drivers.driver import Driver, DriverSettings
 from gestured_drivers.errors import DriverUnavailableError
-from gestured_drivers.sensors.reports import SILENCE, SILENT, WARM_UP, Reading, SensorFault
+from gestured_drivers.sensors.reports import SILENCE, SILENT, WARM_UP, Patience, Reading, SensorFault
 from gestured_drivers.sensors.supervisor import Supervised
 from gestured_drivers.sensors.windows import load_library, require_runtime
 from gestured_drivers.skeleton import KINECT2, Body, Frame, HandState
@@ -81,7 +81,7 @@ def _readings(sdk: ModuleType, sensor: Any) -> Iterator[Reading | str]:
     except (sdk.COMError, OSError):
         event = 0
     slots = _Slots(sdk)
-    patience = time.monotonic() + WARM_UP
+    patience = Patience(WARM_UP)
     while True:
         if not event:
             time.sleep(_POLL)
@@ -89,13 +89,13 @@ def _readings(sdk: ModuleType, sensor: Any) -> Iterator[Reading | str]:
             with suppress(sdk.COMError):
                 reader.GetFrameArrivedEventData(event)  # resets the event
         if reading := slots.read(reader):
-            patience = time.monotonic() + SILENCE
+            patience = Patience(SILENCE)
             yield reading
         elif not sensor.IsAvailable:  # the SDK reconnects by itself
             yield _UNAVAILABLE
             time.sleep(0.2)
-            patience = time.monotonic() + WARM_UP
-        elif time.monotonic() > patience:
+            patience = Patience(WARM_UP)
+        elif patience.has_run_out():
             raise SensorFault(SILENT)
         else:
             yield ""

@@ -1,5 +1,6 @@
 """What a sensor's child process tells the supervisor, and how that crosses the socket between them."""
 
+import time
 from typing import NamedTuple, TypeAlias
 
 import msgspec
@@ -10,6 +11,7 @@ from gestured_drivers.skeleton import Body, Frame, HandState
 SILENCE = 2.0  # seconds without a frame from a running sensor, after which it is opened again
 WARM_UP = 20.0  # seconds that a sensor may take over its first frame
 SILENT = "the sensor is connected but sends no frames"
+_LONGEST_WAIT = 0.5  # seconds between two looks at a sensor; more is a stall of whoever looks
 
 Direction: TypeAlias = tuple[float, float, float]
 NO_FLOOR = (0.0, 0.0, 0.0)
@@ -25,6 +27,18 @@ class Reading(NamedTuple):
 
 class SensorFault(Exception):
     """The cause, in plain words. The supervisor starts a new child, since these libraries do not reopen."""
+
+
+class Patience:
+    """A time limit that a stall of the machine does not use up, since the sensor had no chance to answer during it."""
+
+    def __init__(self, seconds: float) -> None:
+        self._left, self._asked = seconds, time.monotonic()
+
+    def has_run_out(self) -> bool:
+        before, self._asked = self._asked, time.monotonic()
+        self._left -= min(self._asked - before, _LONGEST_WAIT)
+        return self._left < 0
 
 
 class PackedBody(msgspec.Struct, array_like=True, gc=False):

@@ -14,7 +14,7 @@ from operator import attrgetter
 from gestured_drivers.driver import DriverSettings, DriverStatus, EndOfStream, StreamClock
 from gestured_drivers.errors import DriverUnavailableError, InputError
 from gestured_drivers.sensors.numbering import BodyNumbers
-from gestured_drivers.sensors.reports import SILENCE, WARM_UP, Ended, Report, Seen, Unavailable, decoded
+from gestured_drivers.sensors.reports import SILENCE, WARM_UP, Ended, Patience, Report, Seen, Unavailable, decoded
 from gestured_drivers.sensors.spawning import spawn
 from gestured_drivers.skeleton import Frame, Layout
 
@@ -57,7 +57,8 @@ class Supervised:
         self._dropped = 0
         self._child: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._unread = b""
-        self._due = 0.0  # when to give up on the child, or to start the next
+        self._patience = Patience(WARM_UP)
+        self._due = 0.0  # when to start the next child
         self._retry = _FIRST_RETRY
 
     @property
@@ -92,7 +93,7 @@ class Supervised:
         chatter = _STDERR if log.isEnabledFor(logging.DEBUG) else subprocess.DEVNULL  # it would repeat at each retry
         try:
             self._child = spawn(command, self._variables, chatter)
-            self._unread, self._due = b"", time.monotonic() + WARM_UP
+            self._unread, self._patience = b"", Patience(WARM_UP)
         except OSError as error:
             self._try_again(f"its process cannot start: {error.strerror}")
 
@@ -101,7 +102,7 @@ class Supervised:
             child.settimeout(timeout)
             received = child.recv(_ALL_THAT_WAITS)
         except (TimeoutError, BlockingIOError):
-            if time.monotonic() > self._due:
+            if self._patience.has_run_out():
                 self._end_child(0)
                 self._try_again("the sensor stopped answering; is it unplugged?")
             return
@@ -112,7 +113,7 @@ class Supervised:
             for report in reports:
                 self._take(report)
             # A running child reports several times a second, frame or not. A file is only late on a busy machine.
-            self._due = time.monotonic() + (WARM_UP if self._waiting or self._file else SILENCE)
+            self._patience = Patience(WARM_UP if self._waiting or self._file else SILENCE)
         elif (status := self._end_child(_SHUTDOWN)) or not self._waiting:
             self._try_again(f"the sensor's library crashed (status {status}); --verbose shows its output")
         else:

@@ -54,7 +54,7 @@ static Stream colour(ONI_SENSOR_COLOR, ONI_PIXEL_FORMAT_RGB888, 3), depth(ONI_SE
 /* An unplugged sensor only falls silent. */
 static void play() {
     for (int index = 1; colour.running && depth.running; nap()) {
-        if (misbehave(), !frame_is_ready()) continue;
+        if (on_request(), !frame_is_ready()) continue;
         const uint8_t *rgb;
         const uint16_t *millimetres;
         next_images(&rgb, &millimetres);

@@ -63,7 +63,7 @@ def environment_for(folder):
     build("nite.c", folder / "libNiTE2.so", f"-L{vendors}", "-lOpenNI2")
     recorder = build("record_oni.cpp", folder / "record_oni", f"-L{vendors}", "-lOpenNI2")
     subprocess.run(
-        [recorder, folder / "depth.oni", "Dummy", "400", ONI_DEPTH], check=True, cwd=folder, capture_output=True
+        [recorder, folder / "depth.oni", "Dummy", "12", ONI_DEPTH], check=True, cwd=folder, capture_output=True
     )
     for name in DATA_FILES:
         (folder / "NiTE2" / name).parent.mkdir(parents=True, exist_ok=True)

@@ -28,7 +28,7 @@ int freenect_open_device(freenect_context *context, freenect_device **device, in
 }
 
 int freenect_process_events(freenect_context *context) {
-    for (; misbehave(), !frame_is_ready(); nap()) if (panel->mode == UNPLUGGED) return -1;
+    for (; on_request(), !frame_is_ready(); nap()) if (panel->mode == UNPLUGGED) return -1;
     const uint8_t *colour;
     const uint16_t *depth;
     next_images(&colour, &depth);

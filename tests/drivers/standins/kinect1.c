@@ -26,7 +26,7 @@ static HRESULT open_stream(void *self, int type, int size, uint32_t flags, uint3
 static HRESULT next(void *self, uint32_t wait_ms, Frame *out) {
     panel->asked++;
     if (!enabled) return panel->misuses++, 0x83010002;
-    for (int64_t until = now() + wait_ms * 1000000LL; misbehave(), !frame_is_ready(); nap()) {
+    for (int64_t until = now() + wait_ms * 1000000LL; on_request(), !frame_is_ready(); nap()) {
         if (panel->mode == UNPLUGGED) return 0x8007048F;
         if (now() > until) return panel->asked % 2 ? 0x83010001 : S_FALSE;
     }

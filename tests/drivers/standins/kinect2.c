@@ -39,7 +39,7 @@ static HRESULT event_data(Object *self, int64_t handle, Object **out) {
 
 static HRESULT acquire(Object *self, Object **out) {
     panel->asked++;
-    misbehave();
+    on_request();
     if (panel->flags & 1) return panel->flags &= ~1, E_FAIL; /* the test spoils one frame */
     if (frame.references || !frame_is_ready()) return E_PENDING; /* no new frame while the last is held */
     current = next_frame(&seconds);

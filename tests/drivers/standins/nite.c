@@ -55,7 +55,7 @@ static void add_user(Frame *frame, int id, int state, const TapeBody *body) {
 
 int niteReadUserTrackerFrame(void *tracker, Frame **out) {
     panel->asked++;
-    while (misbehave(), !frame_is_ready()) nap(); /* there is no timeout, and an unplug hangs it */
+    while (on_request(), !frame_is_ready()) nap(); /* there is no timeout, and an unplug hangs it */
     double seconds;
     const TapeFrame *from = next_frame(&seconds);
     Frame *frame = *out = calloc(1, sizeof *frame);

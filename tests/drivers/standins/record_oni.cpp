@@ -1,4 +1,4 @@
-/* record_oni FILE URI MILLISECONDS SENSOR...: a real .oni file, from the real OpenNI2's recorder. */
+/* record_oni FILE URI FRAMES SENSOR...: a real .oni file, from the real OpenNI2's recorder. */
 #include <OniCAPI.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -15,7 +15,9 @@ int main(int count, char **arguments) {
             || oniRecorderAttachStream(recorder, streams[each], 1)) _exit(2);
     if (oniRecorderStart(recorder)) _exit(3);
     for (int each = 0; each < sensors; each++) oniStreamStart(streams[each]);
-    usleep(1000 * atoi(arguments[3]));
+    OniFrame *frame;
+    for (int left = atoi(arguments[3]); left; left--, oniFrameRelease(frame))
+        if (oniStreamReadFrame(streams[sensors - 1], &frame)) _exit(4);
     for (int each = 0; each < sensors; each++) oniStreamStop(streams[each]);
     oniRecorderStop(recorder), oniRecorderDestroy(&recorder);
     _exit(0); /* oniShutdown crashes once the dummy device has streamed */

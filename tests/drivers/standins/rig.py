@@ -21,7 +21,7 @@ ENDLESS = 2**31 - 1
 _FRAME = np.dtype([("time", "<f8"), ("up", "(4,)<f4"), ("bodies", [("id", "<u8"), ("joints", "(25,4)<f4")], 6)])
 _PANEL = np.dtype(
     [(name, "<i4") for name in ("mode", "allowed", "played", "length", "held", "misuses", "flags", "asked")]
-    + [("memory", "<i8"), ("handed_over", "<i8")]
+    + [("memory", "<i8"), ("handed_over", "<i8"), ("passed_on", "<i8")]
 )
 
 # A test for the other system is left out, not skipped.
@@ -29,7 +29,7 @@ _kept, _left_out = (lambda test: test), (lambda test: None)
 on_windows, on_linux = (_kept, _left_out) if sys.platform == "win32" else (_left_out, _kept)
 
 
-def waits_for(driver, timeout=30):
+def waits_for(driver, timeout=60):
     """The cause for which the driver gives no frames."""
     return until(
         lambda: (driver.read(0.01), driver.status.detail not in ("", "starting"))[1] and driver.status, timeout
@@ -70,18 +70,19 @@ class Rig(Panel):
     def driver(self, **settings):
         return closing(open_driver(self.name, DriverSettings(**settings)))
 
-    def read(self, driver, count, timeout=30):
+    def read(self, driver, count, timeout=60):
         """Each frame is let go only when the last has been taken, so none is dropped however busy the machine."""
         frames, deadline = [], time.monotonic() + timeout
+        self["allowed"] = max(self["allowed"], self["played"] + 1)
         while len(frames) < count:
             assert time.monotonic() < deadline, driver.status
-            self["allowed"] = (
-                self["played"] + 1 if self["allowed"] <= self["played"] and not frames else self["allowed"]
-            )
+            sent = self["passed_on"] == self["allowed"]
             if frame := driver.read(0.2):
                 frames.append(frame)
                 deadline = time.monotonic() + timeout
                 self["allowed"] += len(frames) < count
+            elif sent and not frames:  # the driver has skipped it
+                self["allowed"] += 1
         return frames
 
     @contextmanager

@@ -13,6 +13,7 @@ typedef struct {
     volatile int32_t mode, allowed, played, length; /* frames; the tape repeats */
     volatile int32_t held, misuses, flags, asked;   /* references out; calls against the rules; options; reads */
     volatile int64_t memory, handed_over;           /* resident bytes; nanoseconds on the performance counter */
+    volatile int64_t passed_on;                     /* frames that had been played when the driver last asked for one */
     TapeFrame frames[];
 } Panel;
 
@@ -78,8 +79,9 @@ static void load_tape(void) {
 
 static int frame_is_ready(void) { return panel->mode == PLUGGED && panel->played < panel->allowed && now() >= warm; }
 
-/* Once hung, a call stays hung, even when the sensor is back. */
-static void misbehave(void) {
+/* Each request for a frame begins with this. Once hung, a call stays hung, even when the sensor is back. */
+static void on_request(void) {
+    panel->passed_on = panel->played;
     if (panel->mode == CRASHING) crash();
     if (panel->mode == HANGING) for (;;) nap();
 }

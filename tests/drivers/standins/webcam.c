@@ -30,7 +30,7 @@ int open(const char *path, int flags, ...) {
 static int dequeue(struct v4l2_buffer *buffer, size_t size) {
     int64_t early = panel->handed_over + 30000000 - now(); /* napping all that time would cost more than the driver does */
     if (early > 0 && !frame_is_ready()) usleep(early / 1000);
-    for (; misbehave(), !frame_is_ready(); nap()) if (panel->mode == UNPLUGGED) return fail(ENODEV);
+    for (; on_request(), !frame_is_ready(); nap()) if (panel->mode == UNPLUGGED) return fail(ENODEV);
     const uint8_t *yuyv;
     const uint16_t *unused;
     next_images(&yuyv, &unused);

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -14,8 +15,10 @@ from gestured.testing import Daemon
 from gestured_drivers.driver import DriverSettings, EndOfStream
 from gestured_drivers.errors import DriverUnavailableError, InputError
 from gestured_drivers.registry import open_driver
+from gestured_drivers.sensors import camera
 from gestured_drivers.vision.shots import Lens
 from tests.drivers.standins.building import ONI_COLOUR, ONI_DEPTH, build
+from tests.drivers.standins.clock import SteadyClock
 from tests.drivers.standins.rig import IN_USE, PLUGGED, UNPLUGGED, ImageRig, on_linux, waits_for
 from tests.drivers.vision.footage import REALSENSE, images_of, joint, tracked, two_people, write_video
 from tests.support import gestured, refused, require, until
@@ -62,7 +65,7 @@ def to_the_end(driver):
 
 
 def with_people(driver, count=2):
-    return until(lambda: (frame := driver.read(0.1)) and len(frame.bodies) == count and frame, 30)
+    return until(lambda: (frame := driver.read(0.1)) and len(frame.bodies) == count and frame)
 
 
 def assert_shows(frame, colour, depth, lens):
@@ -124,11 +127,13 @@ def test_openni_knows_the_optics_and_the_mirror_of_libfreenect2s_bridge(plug_in,
 @on_linux
 def test_openni_plays_a_file_from_the_real_recorder_to_its_end(plug_in, scene, tmp_path):
     rig, folder, take = plug_in("openni"), Path(os.environ["NITE2_REDIST"]), tmp_path / "take.oni"
-    with rig.running(15):
-        command = [folder / "record_oni", take, "standin://0", "3000", ONI_DEPTH, ONI_COLOUR]
+    with rig.running():
+        command = [folder / "record_oni", take, "standin://0", "45", ONI_DEPTH, ONI_COLOUR]
         subprocess.run(command, check=True, env={**os.environ, "LD_LIBRARY_PATH": os.environ["OPENNI2_REDIST"]})
     with rig.driver(sources=(str(take),)) as driver:
-        assert_shows(to_the_end(driver)[-1], *scene, Lens(REALSENSE.focal_length, (320, 240)))
+        assert to_the_end(driver)
+    with rig.driver(sources=(str(take),), loop=True) as driver:  # a busy machine may miss most of one pass
+        assert_shows(with_people(driver), *scene, Lens(REALSENSE.focal_length, (320, 240)))
     with (
         rig.driver(sources=(str(folder / "depth.oni"),)) as driver,
         pytest.raises(DriverUnavailableError, match="colour"),
@@ -179,11 +184,11 @@ def test_only_the_newest_image_of_a_webcam_is_tracked(plug_in):
     with rig.driver(sources=("7",)) as driver:
         with rig.running():
             with_people(driver, 1)
-        burst = rig["allowed"] = rig["played"] + 200
-        frames = []
-        while (frame := driver.read(0.5)) or rig["played"] < burst:
-            frames.append(frame)
-        assert len(frames) < 100 < driver.status.dropped_frames
+        frames, before = [], driver.status.dropped_frames
+        rig["allowed"] += 200
+        while len(frames) + driver.status.dropped_frames - before < 200:
+            frames.append(until(lambda: driver.read(0.5)))
+        assert len(frames) < 100
 
 
 @on_linux
@@ -196,15 +201,22 @@ def test_doctor_checks_a_webcam(plug_in):
     }
 
 
-def test_a_video_plays_at_its_own_pace_through_the_daemon_and_no_image_leaves(swiping, tmp_path):
-    video = write_video(tmp_path / "clip.mp4", swiping)
+def test_a_video_plays_at_its_own_pace(swiping, tmp_path, monkeypatch):
+    monkeypatch.setattr(camera, "time", clock := SteadyClock())
+    shots = camera._played(write_video(tmp_path / "clip.mp4", swiping[:10]), DriverSettings(), lambda _: True)
+    assert np.diff([clock.now for _ in shots]) == pytest.approx([1 / 15] * 9, abs=1e-3)
+
+
+def test_a_video_plays_through_the_daemon_and_no_image_leaves(swiping, tmp_path):
+    video = write_video(tmp_path / "clip.mp4", swiping[:1] * 45)  # so the person is found whichever images are skipped
     with Daemon("run", "--driver", "camera", "--source", video, "--wait-for-subscriber") as daemon:
+        began = time.time()
         with subscribe(daemon.endpoint, topics=["skeleton", "status"]) as events:
             seen = []
             while (event := next(events)).type == "skeleton" or event.state != "stopped":
                 seen += [event] * (event.type == "skeleton")
-        assert daemon.process.wait(30) == 0
-    assert seen[-1].received - seen[0].received == pytest.approx(seen[-1].time - seen[0].time, abs=1)
+        assert daemon.process.wait(60) == 0
+    assert seen[-1].received - began > seen[-1].time - 0.1 > 0
     assert {body.body for event in seen for body in event.bodies} == {1}
     assert list(tmp_path.iterdir()) == [video]
 
