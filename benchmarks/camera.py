@@ -1,6 +1,6 @@
-"""The pose tracker on real video: python -m benchmarks.camera [accuracy] [cpu] [live] [memory]
+"""The pose tracker on real video: python -m benchmarks.camera [accuracy] [cpu] [live] [delay] [memory]
 
-In utd_mhad, subject 1 is for tuning and subject 2 for test. `live` needs gcc, to build a stand-in for a webcam.
+In utd_mhad, subject 1 is for tuning and subject 2 for test. `live` and `delay` need gcc, for a stand-in webcam.
 """
 
 import os
@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -33,6 +34,18 @@ UTD_MHAD = {"a1": "swipe_left", "a2": "swipe_right", "a3": "wave", "a4": "clap",
 WEBCAM_CLIPS = {"handclapping": "clap", "handwaving": "wave_both"}
 VISITS = (14, 34, 60, 81, 107, 130)  # seconds at which each visitor in video/people stands at the table; model-labelled
 SECONDS, LOOPED_MINUTES = 20, 10
+# As sitecustomize.py, this has a sensor's child note when each call of a network begins and ends.
+STOPWATCH = """
+import os, sys, time
+if "gestured_drivers.sensors.child" in sys.orig_argv:
+    from ai_edge_litert.interpreter import Interpreter
+    invoke, notes = Interpreter.invoke, os.open(__file__ + ".calls", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    def timed(self):
+        began = time.monotonic_ns()
+        invoke(self)
+        os.write(notes, b"%d %d\\n" % (began, time.monotonic_ns()))
+    Interpreter.invoke = timed
+"""
 
 
 def fired_in(model, recording):
@@ -123,18 +136,20 @@ def family_of(daemon):
 
 
 @contextmanager
-def watching(images):
-    """A daemon on a stand-in for the kernel's side of a webcam, at 30 fps, once it runs steadily."""
+def watching(images, **variables):
+    """A daemon on a stand-in for the kernel's side of a webcam, after two seconds. The caller lets more images go."""
     with tempfile.TemporaryDirectory() as scratch:
         tape, webcam = Path(scratch, "tape"), build("webcam.c", Path(scratch, "webcam.so"), "-ldl")
         rig = ImageRig("camera", tape, images + images[::-1])
-        os.environ.update(STANDIN_TAPE=str(tape), LD_PRELOAD=str(webcam))
-        with Daemon("run", "--driver", "camera", "--source", "7") as daemon, rig.running():
-            del os.environ["LD_PRELOAD"]
-            with subscribe(daemon.endpoint, topics=["skeleton"]) as frames:
+        with patch.dict(os.environ, variables, STANDIN_TAPE=str(tape), LD_PRELOAD=str(webcam)):
+            daemon = Daemon("run", "--driver", "camera", "--source", "7")
+        with daemon, subscribe(daemon.endpoint, topics=["skeleton"]) as frames:
+            with rig.running():
                 while next(frames).time < 2:
                     pass
-                yield rig, daemon, frames
+            while frames.get(0.3):
+                pass
+            yield rig, daemon, frames
 
 
 def live():
@@ -144,19 +159,37 @@ def live():
         "still": room,
         "in which something moves": [moved(room[0], 4 * at) for at in range(15)],
     }.items():
-        with watching(images) as (_, daemon, frames):
+        with watching(images) as (rig, daemon, frames), rig.running():
             before, began = sum(map(processor_seconds, family_of(daemon))), time.monotonic()
             assert not any(frame.bodies for frame in islice(frames, 30 * SECONDS))
             used = sum(map(processor_seconds, family_of(daemon))) - before
         show(f"An empty room, {name}: % of a core", 100 * used / (time.monotonic() - began))
-    network, delays, calls = PoseTracker().model.landmarker, [], []
-    with watching(waving()) as (rig, _, frames):
-        for _ in islice(frames, 30 * SECONDS):
-            delays.append((time.monotonic_ns() - rig["handed_over"]) / 1e6)
-            time.sleep(0.01)
-            calls.append(milliseconds(network.run))
-    show("From a captured frame to a subscriber, median ms", np.median(delays))
-    show("Of that, beyond the network's call", np.median(delays) - np.median(calls))
+
+
+def delay():
+    """One person, at 30 fps. Only one image is under way at a time, and its own call of the network is timed."""
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "sitecustomize.py").write_text(STOPWATCH)
+        paths, moments = os.pathsep.join(filter(None, (scratch, os.environ.get("PYTHONPATH")))), []
+        with watching(waving(), PYTHONPATH=paths) as (rig, _, frames):
+            for _ in range(30 * SECONDS):
+                time.sleep(max(rig["handed_over"] / 1e9 + 1 / 30 - time.monotonic(), 0))
+                rig["allowed"] += 1
+                frame, now = frames.get(10), time.monotonic_ns()
+                assert (len(frame.bodies), rig["played"]) == (1, rig["allowed"])
+                moments.append((rig["handed_over"], now))
+        calls = np.loadtxt(Path(scratch, "sitecustomize.py.calls"), np.int64)
+    captured, heard = np.transpose(moments)
+    began, ended = calls[np.searchsorted(calls[:, 0], captured)].T  # a search for more people follows the frame's call
+    assert (ended < heard).all()
+    heading("From a captured frame to a subscriber", "Median, ms", "p95", "p99")
+    for name, nanoseconds in {
+        "In all": heard - captured,
+        "Beyond the network's call": heard - captured - (ended - began),
+        "Before the call": began - captured,
+        "After the call": heard - ended,
+    }.items():
+        show(name, *(f"{each / 1e6:.2f}" for each in np.percentile(nanoseconds, (50, 95, 99))))
 
 
 def memory():
@@ -174,5 +207,5 @@ def memory():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("accuracy", "cpu", "live", "memory"):
-        {"accuracy": accuracy, "cpu": cpu, "live": live, "memory": memory}[part]()
+    for part in sys.argv[1:] or ("accuracy", "cpu", "live", "delay", "memory"):
+        {"accuracy": accuracy, "cpu": cpu, "live": live, "delay": delay, "memory": memory}[part]()
