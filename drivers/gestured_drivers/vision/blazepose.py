@@ -25,6 +25,9 @@ _BUST = [EAR, EAR + 1, SHOULDER, SHOULDER + 1]
 _CELL, _REACH = 4, 3  # a heatmap's cell in pixels; the cells to each side of a landmark in which its peak is sought
 _WINDOW = np.indices((2 * _REACH + 1,) * 2).reshape(2, -1).T - _REACH
 _STRIDES = np.array([39, 39 * 64])  # of x and y in the heatmaps, which are (64, 64, 39)
+_IN_HEATMAPS = np.arange(COUNT + 2)[:, None] + _WINDOW @ _STRIDES  # each landmark's window about the first cell
+_SHIFTS = _WINDOW.astype(float)
+_DENSE = 3  # a sampling step, in pixels, up to which most of the image's memory under a square is read
 _ANCHORS = np.concatenate(
     [
         np.repeat((np.indices((cells, cells))[::-1].reshape(2, -1).T + 0.5) * _DETECTOR_SIZE / cells, each, axis=0)
@@ -101,14 +104,15 @@ class BlazePose:
         self.landmarker.feed(_sampled(image, step, corner, _CROP_SIZE, cv2.BORDER_REPLICATE), 0)
         self.landmarker.run()
         in_crop, score, heatmaps, world = (output() for output in self.landmarker.outputs)
-        found = in_crop.reshape(-1, 5)  # x, y, depth, visibility, presence
+        found = in_crop.reshape(-1, 5)[: COUNT + 2]  # x, y, depth, visibility, presence
         points, peaks = _refined(found[:, :2], heatmaps[0])
         turn = np.array([[step.real, step.imag], [-step.imag, step.real]], np.float32)
         pixels = points @ turn + np.array([corner.real, corner.imag], np.float32)
         metres = world.reshape(-1, 3)[:COUNT].copy()
         metres[:, :2] = metres[:, :2] @ turn / abs(step)
-        following = Crop(*(complex(*point) for point in pixels[COUNT : COUNT + 2].tolist()))
-        clarity = score.item() * sum(peaks[_BUST].tolist()) / len(_BUST)
+        hips, top = pixels[COUNT:].tolist()
+        following = Crop(complex(*hips), complex(*top))
+        clarity = score.item() * sum(map(peaks.item, _BUST)) / len(_BUST)
         return Landmarks(clarity, pixels[:COUNT], metres, _sigmoid(found[:COUNT, 3]), following)
 
 
@@ -116,14 +120,21 @@ def _refined(points: Floats, heatmaps: Floats) -> tuple[Floats, Floats]:
     """Each point at the centre of its heatmap's peak, where it trembles a quarter less; and that peak's height."""
     cells = (points / _CELL).astype(np.intp)
     inside = np.minimum(np.maximum(cells, _REACH), len(heatmaps) - 1 - _REACH)
-    heat = _sigmoid(heatmaps.take((inside @ _STRIDES + np.arange(len(points)))[:, None] + _WINDOW @ _STRIDES))
+    heat = _sigmoid(heatmaps.take((inside @ _STRIDES)[:, None] + _IN_HEATMAPS))
     peaks = heat.max(axis=1)
-    centres = _CELL * (inside + heat @ _WINDOW / (heat.sum(axis=1, keepdims=True) + 1e-9))
+    centres = _CELL * (inside + heat @ _SHIFTS / (heat.sum(axis=1, keepdims=True) + 1e-9))
     return np.where((peaks[:, None] > _LEAST_PEAK) & (cells == inside), centres, points).astype(np.float32), peaks
 
 
 def _sampled(image: Image, step: complex, corner: complex, size: int, border: int) -> Image:
     """A square whose point p is the image's `corner + step * p`."""
+    if abs(step) < _DENSE:
+        # Reading the rows in order brings them into the cache. The warp cuts across them, and would wait for each.
+        centre, reach = corner + step * complex(size, size) / 2, abs(step) * size / 2
+        left, top, right, bottom = (
+            max(int(at + side), 0) for side in (-reach, reach) for at in (centre.real, centre.imag)
+        )
+        cv2.sumElems(image[top:bottom, left:right])
     first = corner + (step - 1) * complex(0.5, 0.5)  # OpenCV counts from the middle of a pixel
     matrix = np.array([[step.real, -step.imag, first.real], [step.imag, step.real, first.imag]])
     return cv2.warpAffine(image, matrix, (size, size), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=border)

@@ -18,7 +18,8 @@ _FLATTEST = 0.6  # the share of the floor's points to which the plane is finally
 _ALONG = math.cos(math.radians(25))  # between a plane and the surface at a point that belongs to it
 _LEAST_ON, _MOST_BELOW = 0.04, 0.02  # shares of the points; a table or a sofa has more below it
 
-_LINE = [[KINECT1.side(part, side) for side in ("Left", "Right")] for part in ("Ankle", "Hip", "Shoulder")]
+_PAIRS = [KINECT1.side(part, side) for part in ("Ankle", "Hip", "Shoulder") for side in ("Left", "Right")]
+_LINE = np.eye(len(KINECT1.joints), dtype=np.float32)[_PAIRS].reshape(3, 2, -1).sum(axis=1)  # adds up each pair
 _STRAIGHT = 0.9  # the cosine between the legs and the trunk of someone who stands
 _MEMORY = 3000  # frames over which people's uprightness is averaged
 
@@ -64,11 +65,11 @@ class Uprightness:
 
     def __call__(self, bodies: tuple[Body, ...]) -> Direction:
         for body in bodies:
-            ankles, hips, shoulders = body.positions[_LINE].sum(axis=1)
-            legs, trunk = hips - ankles, shoulders - hips
+            ankles, hips, shoulders = (_LINE @ body.positions).tolist()
+            legs, trunk = math.dist(ankles, hips), math.dist(hips, shoulders)
             tilt = math.atan2(shoulders[2] - ankles[2], shoulders[1] - ankles[1])
-            straight = legs @ trunk > _STRAIGHT * math.hypot(*legs) * math.hypot(*trunk)
-            if straight and abs(tilt) < _STEEPEST and body.confidence[_LINE].min() == TRACKED:
+            straight = math.dist(ankles, shoulders) ** 2 > legs**2 + trunk**2 + 2 * _STRAIGHT * legs * trunk
+            if straight and abs(tilt) < _STEEPEST and min(map(body.confidence.item, _PAIRS)) == TRACKED:
                 self._count = min(self._count + 1, _MEMORY)
                 self._tilt += (tilt - self._tilt) / self._count
         return (0.0, math.cos(self._tilt), math.sin(self._tilt)) if self._count else NO_FLOOR
