@@ -11,7 +11,7 @@ import pytest
 
 from gestured_drivers.errors import DriverUnavailableError
 from gestured_drivers.motion.performer import perform
-from gestured_drivers.sensors import openni2
+from gestured_drivers.sensors import openni2, usb
 from tests.drivers.standins.rig import SENSORS, UNPLUGGED, on_linux, on_windows, waits_for
 from tests.support import gestured
 
@@ -35,6 +35,14 @@ def plug_in(tmp_path, monkeypatch):
             (tmp_path / "001/007").touch()
 
     return plug_in
+
+
+def test_a_kinect_that_is_unplugged_while_it_is_examined_is_absent(plug_in, tmp_path, monkeypatch):
+    monkeypatch.setattr(usb, "DEVICES", tmp_path)
+    plug_in("02ae", 480, permitted=True)
+    assert usb.kinect_on_usb().model == "v1"
+    (tmp_path / "1-1/devnum").unlink()
+    assert usb.kinect_on_usb() is None
 
 
 @pytest.mark.parametrize("name", SENSORS)

@@ -20,6 +20,13 @@ class Kinect(NamedTuple):
 
 
 def kinect_on_usb() -> Kinect | None:
+    try:
+        return _kinect()
+    except OSError:  # a device was unplugged meanwhile
+        return None
+
+
+def _kinect() -> Kinect | None:
     def read(device: Path, name: str) -> str:
         return (device / name).read_text().strip()
 

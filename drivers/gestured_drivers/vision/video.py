@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 SUFFIXES = (".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".ogv")
 MAX_PIXELS = 8192 * 4320  # in an image: 8K
 # Only these reach FFmpeg, which would also follow a playlist to other files and hosts.
-_BOXES = (b"ftyp", b"moov", b"mdat", b"wide")  # MP4 and QuickTime, after a length
+_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free", b"skip")  # MP4 and QuickTime, after a length
 _SIGNATURES = (b"\x1a\x45\xdf\xa3", b"\x30\x26\xb2\x75", b"\0\0\x01\xba", b"OggS")  # Matroska, ASF, MPEG, Ogg
 # The header of an MP4's track, in either of its lengths, with a matrix that negates x alone or y alone.
 _FLIPPED = re.compile(rb"tkhd(?:.{40}|.{52})(?:\xff\xff\0{14}\0\x01|\0\x01\0{14}\xff\xff)\0\0", re.DOTALL)

@@ -41,6 +41,12 @@ def test_pixels_that_are_not_square_are_made_so(turn, width, shape, swiping, tmp
     assert shot.lens == Lens.of(*shape[::-1], 65)
 
 
+def test_a_quicktime_file_may_begin_with_padding(swiping, tmp_path):
+    video = write_video(tmp_path / "clip.mov", swiping[:4], fps=10)
+    video.write_bytes(video.read_bytes().replace(b"ftyp", b"free", 1))
+    assert len(list(video_shots(video, 65))) == 4
+
+
 def test_a_damaged_image_does_not_end_a_video(swiping, tmp_path):
     video = write_video(tmp_path / "clip.mp4", swiping[:30], fps=10)
     content = video.read_bytes()
