@@ -45,6 +45,8 @@ class Controls:
         names = []
         for part in re.split(r"(?<=[^+])\+", "".join(chord.split()).lower()):
             name = _ALIASES.get(part, part)
+            if name in self._keys and not self._has_code(self._keys[name]):
+                raise InputError(f"this desktop's keyboard layout has no key {name!r}: choose another")
             if name in self._keys or name in self._buttons:
                 names.append(name)
             elif len(name) == 1 and name.isprintable():
@@ -71,6 +73,10 @@ class Controls:
             screen = self._display.screen()
             return screen.width_in_pixels, screen.height_in_pixels
 
+    def _has_code(self, key: Any) -> bool:
+        """X11 refuses a key that its layout lacks, after which pynput never returns."""
+        return sys.platform != "linux" or bool(self._display.keysym_to_keycode(getattr(key, "value", key).vk or 0))
+
     def _key_for(self, character: str) -> Any:
         """By its code a key is real, and games see it. By its character it is typed text, which many ignore."""
         if self._modifiers(character) is None:
@@ -79,7 +85,7 @@ class Controls:
 
     def _modifiers(self, character: str) -> list[str] | None:
         """What to hold with the character's key, or None if its code is unknown."""
-        if character.isascii() and character.isalnum():
+        if character.isascii() and character.isalnum() and self._has_code(self._codes.from_vk(ord(character))):
             return []  # the key itself is meant, also where the digits need Shift
         if sys.platform == "linux":
             columns = [column for _, column in self._display.keysym_to_keycodes(ord(character))]
