@@ -10,7 +10,7 @@ from gestured.events import Side, StatusEvent
 from gestured_drivers.errors import InputError
 
 _TRIGGER = re.compile(r"(?:player(?P<player>[1-9]\d{0,3})\.)?(?P<name>[^:]+)(?::(?P<side>.*))?", re.IGNORECASE)
-_HOLD = re.compile(r"\s*hold\s*:", re.IGNORECASE)
+_HOLD = re.compile(r"^\s*hold\s*:", re.IGNORECASE)
 
 
 class Binding(NamedTuple):
@@ -45,7 +45,7 @@ class KeyMap:
     def __init__(self, table: Mapping[str, str | Mapping[str, str]], flags: Iterable[str]) -> None:
         self._bindings: dict[tuple[int | None, str, str | None], Binding] = {}
         for trigger, keys in _pairs(table, flags):
-            found, chord = _TRIGGER.fullmatch(trigger), _HOLD.sub("", keys, count=1).strip()
+            found, chord = _TRIGGER.fullmatch(trigger), _HOLD.sub("", keys).strip()
             if not (found and chord):
                 raise InputError(f"{trigger}={keys} needs a name and a key: write it like clap=space")
             side = None if found["side"] is None else _folded(found["side"])
