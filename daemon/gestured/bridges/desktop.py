@@ -33,15 +33,16 @@ class Desktop(Controls):
         wanted, silence = list(dict.fromkeys(names)), time.monotonic() - self._told
         if wanted == self._down and not (wanted and silence > _REMINDER):
             return
-        # After a long silence the guard may have released them, so all go up and come down again.
-        kept = [name for name in self._down if name in wanted and silence < _PATIENCE / 2]
-        for name in reversed(self._down):
-            if name not in kept:
+        if self._down and silence > _PATIENCE / 2:
+            wanted = []  # the guard may have released them, and only the next call knows what is still wanted
+        before = self._down
+        for name in reversed(before):
+            if name not in wanted:
                 self.set(name, down=False)
         self._down = wanted
         self._tell_guard()  # before the press, so that there is no moment at which it does not know
         for name in wanted:
-            if name not in kept:
+            if name not in before:
                 self.set(name, down=True)
 
     def _tell_guard(self) -> None:
@@ -66,7 +67,7 @@ class Desktop(Controls):
 def _start_guard() -> subprocess.Popen[bytes]:
     """Apart from the terminal or console, so that Ctrl-Z or closing the window does not reach it."""
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
+        [sys.executable, "-P", "-m", __name__, str(_PATIENCE)],
         stdin=subprocess.PIPE,
         bufsize=0,
         start_new_session=True,
@@ -74,7 +75,7 @@ def _start_guard() -> subprocess.Popen[bytes]:
     )
 
 
-def _guard() -> None:
+def _guard(patience: float) -> None:
     """Each line of its input names all that is down."""
     for signal_name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, signal_name):
@@ -92,7 +93,7 @@ def _guard() -> None:
     while line:
         down = line.decode().split()
         try:
-            line = lines.get(timeout=_PATIENCE if down else None)
+            line = lines.get(timeout=patience if down else None)
             if line:
                 continue
         except queue.Empty:
@@ -102,4 +103,4 @@ def _guard() -> None:
 
 
 if __name__ == "__main__":
-    _guard()
+    _guard(float(sys.argv[1]))
