@@ -90,6 +90,7 @@ class Subscription(Generic[Wanted]):
         self._kinds = {topic.rstrip("/") for topic in _listed((self._names or "gesture") if topics is None else topics)}
         if unknown := sorted(self._kinds - set(KINDS)):
             raise InputError(f"there is no topic {unknown[0]!r}: choose from {', '.join(KINDS)}")
+        self._kinds |= self._names.keys() - {MESSAGES[kind].named_by for kind in self._kinds}
         self.endpoint, self._on_notice, self._until_stopped = endpoint, on_notice, until_stopped
         self.status: StatusEvent | None = None
         self.missed = 0

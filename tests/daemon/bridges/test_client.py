@@ -49,11 +49,17 @@ def test_nothing_stays_held_when_the_daemon(daemon, ending, monkeypatch):
 
 @pytest.mark.parametrize(
     ("names", "expected"),
-    [({"poses": "crouch"}, ["crouch"]), ({"poses": "crouch", "gestures": "kick"}, ["kick", "crouch"])],
+    [
+        ({"poses": "crouch"}, ["crouch"]),
+        ({"poses": "crouch", "gestures": "kick"}, ["kick", "crouch"]),
+        ({"poses": "crouch", "topics": "gesture"}, ["clap", "kick", "crouch"]),
+        ({"poses": "crouch", "gestures": "kick", "topics": "player"}, ["kick", "crouch"]),
+        ({"poses": "crouch", "gestures": "kick", "topics": "progress"}, ["crouch"]),
+    ],
 )
 def test_naming_a_pose_is_enough_to_get_its_events(daemon, names, expected):
     with subscribe(daemon.endpoint, until_stopped=True, **names) as events:
-        daemon.await_subscriber("pose/crouch/", *["gesture/kick/"] * ("gestures" in names))
+        daemon.await_subscriber("pose/crouch/", *["gesture/kick/"] * ("kick" in expected))
         for gesture in ("clap", "kick"):
             daemon.gesture(gesture)
         for pose in ("lean_left", "crouch"):
