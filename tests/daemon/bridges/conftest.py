@@ -3,8 +3,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.daemon.bridges.rig import ScriptedDaemon, x11_window
-from tests.support import GESTURED, running
+from tests.daemon.bridges.rig import ScriptedDaemon, patient_bridge, x11_window
+from tests.support import running
 
 
 @pytest.fixture
@@ -25,8 +25,8 @@ def bridge(daemon):
     """Starts a bridge, and returns its process once it has subscribed to the topics."""
     with ExitStack() as stack:
 
-        def start(*arguments, topics=("gesture/", "pose/")):
-            command = *GESTURED, "bridge", *arguments, "--connect", daemon.endpoint
+        def start(*arguments, topics=("gesture/", "pose/"), **limits):
+            command = patient_bridge(*arguments, "--connect", daemon.endpoint, **limits)
             process = stack.enter_context(running(*command, stderr=subprocess.PIPE, start_new_session=True))
             daemon.await_subscriber(*topics)
             return process

@@ -1,7 +1,11 @@
 """The two ends of a bridge: a daemon that says what it is told to, and a real X11 window."""
 
+import os
 import select
 import shutil
+import signal
+import socket
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -16,6 +20,44 @@ from tests.support import require, running, until
 
 PATIENCE = 30  # seconds, for a busy machine
 WIDTH, HEIGHT = 1001, 501
+# The seconds after which a bridge drops a gesture or lets go of a key. `lateness` is first, since others import it.
+_LIMITS = {
+    "STALE": "bridges.lateness",
+    "_CLOCK_WAS_SET": "bridges.lateness",
+    "_PATIENCE": "bridges.desktop",
+    "_BREAK": "bridges.mouse",
+    "SILENCE": "client",
+}
+REAL = None  # for a limit that is left as it is
+
+
+def patient_bridge(*arguments, **limits):
+    """The command of a bridge whose limits, other than those given, are too long for a stall of the machine."""
+    changes = (
+        f"import gestured.{module} as module; assert module.{name}; module.{name} = {seconds}"
+        for name, module in _LIMITS.items()
+        if (seconds := limits.get(name, 600)) is not REAL
+    )
+    return sys.executable, "-c", "; ".join([*changes, "from gestured.cli import main; main()"]), "bridge", *arguments
+
+
+@contextmanager
+def suspended(process):
+    process.send_signal(signal.SIGSTOP)
+    try:
+        os.waitpid(process.pid, os.WUNTRACED)
+        yield
+    finally:
+        process.send_signal(signal.SIGCONT)
+
+
+@contextmanager
+def reserved_port():
+    """A server can take it later, and meanwhile the system gives it to nobody else."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
 
 
 class ScriptedDaemon:
@@ -24,6 +66,7 @@ class ScriptedDaemon:
     def __init__(self, skew=0.0):
         self._publisher = Publisher(PublishConfig("tcp://127.0.0.1:*"), threading.Event())
         self.endpoint, self.skew, self.held, self.bodies = self._publisher.endpoint, skew, [], 2
+        self.players = []
         self._lock, self._silent = threading.RLock(), threading.Event()
         self._heart = threading.Thread(target=self._beat)
         self._heart.start()
@@ -42,7 +85,17 @@ class ScriptedDaemon:
         constant = {"detail": "", "driver": "script", "fps": 30, "dropped_frames": 0, "player": None, "pid": 0}
         names = {"gestures": ["clap", "jump", "kick", "wave"], "thresholds": {}, "poses": ["crouch", "lean_left"]}
         with self._lock:
-            self.send(StatusEvent, state=state, bodies=self.bodies, held=self.held, **constant, **names)
+            self.send(
+                StatusEvent, state=state, bodies=self.bodies, held=self.held, players=self.players, **constant, **names
+            )
+
+    @contextmanager
+    def at_once(self, ago=0):
+        """No status comes between the messages of the block, which are stamped as sent that many seconds ago."""
+        with self._lock:
+            self.skew -= ago
+            yield
+            self.skew += ago
 
     def wants(self, topic):
         with self._lock:

@@ -1,14 +1,17 @@
 import os
 import signal
 import subprocess
-import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
+from gestured.bridges.controls import Controls
+from gestured.bridges.desktop import Desktop
 from gestured.bridges.keymap import KeyMap
 from gestured_drivers.errors import InputError
-from tests.support import GESTURED, refused, running, until
+from tests.daemon.bridges.rig import PATIENCE, REAL, patient_bridge, suspended
+from tests.support import refused, running, until
 
 
 def maps(*bindings):
@@ -19,7 +22,7 @@ def test_replayed_gestures_press_the_configured_keys(window, gestured_replay, ta
     (own_home / "gestured.toml").write_text(
         '[keys]\n"wave:left" = "q"\n"wave:right" = "Right"\nkick = "ctrl + z"\nclap = "x"'
     )
-    with running(*GESTURED, "bridge", "keys", "--map", "Clap=space", "--connect", gestured_replay(take, speed=4)):
+    with running(*patient_bridge("keys", "--map", "Clap=space", "--connect", gestured_replay(take))):
         assert window.take(8) == ["+Right", "-Right", "+Control_L", "+z", "-z", "-Control_L", "+space", "-space"]
 
 
@@ -31,13 +34,33 @@ def test_a_key_is_down_for_as_long_as_any_player_holds_its_pose(window, daemon, 
     daemon.gesture("jump", player=1)
     daemon.gesture("jump", player=2)
     assert window.take(4) == ["+a", "+Left", "+Up", "-Up"]
-    assert window.next(2.5) is None  # longer than the guard waits for a silent bridge
     daemon.pose("lean_left", "ended", player=1)
     for player, state in ((1, "began"), (2, "began"), (1, "ended")):
         daemon.pose("crouch", state, player)
     daemon.pose("lean_left", "ended", player=2)
     daemon.pose("crouch", "ended", player=2)
     assert window.take(4) == ["-a", "+s", "-Left", "-s"]
+
+
+def test_the_guard_leaves_a_key_down_while_the_bridge_is_well(window, daemon, bridge):
+    bridge("keys", *maps("lean_left=hold:a"), _PATIENCE=REAL)
+    daemon.pose("lean_left", "began")
+    assert window.next() == "+a"
+    # This is longer than the guard waits for a silent bridge. After a stall of the machine, the wait starts again.
+    until(lambda: window.next(2.5) is None, PATIENCE)
+    until(window.anything_is_down, PATIENCE)
+
+
+def test_what_was_wanted_before_a_suspension_is_not_pressed_after_it(monkeypatch):
+    changes, clock = [], Mock(**{"monotonic.return_value": 0})
+    monkeypatch.setattr("gestured.bridges.desktop.time", clock)
+    monkeypatch.setattr("gestured.bridges.desktop._start_guard", lambda: Mock(**{"poll.return_value": None}))
+    monkeypatch.setattr(Controls, "__init__", lambda _: None)
+    monkeypatch.setattr(Controls, "set", lambda _, name, down: changes.append((clock.monotonic(), name, down)))
+    desktop = Desktop()
+    for clock.monotonic.return_value in (0, 0.5, 60, 60.25):
+        desktop.hold("a")
+    assert changes == [(0, "a", True), (60, "a", False), (60.25, "a", True)]
 
 
 def guard_of(process):
@@ -65,37 +88,38 @@ ENDINGS = {
 def test_no_key_stays_down(window, daemon, bridge, ending):
     signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, the bridge would inherit that it is ignored
     daemon.pose("lean_left", "began")  # before the bridge starts, so it learns of this from a status
-    process = bridge("keys", *maps("lean_left=hold:ctrl+a"))
+    process = bridge("keys", *maps("lean_left=hold:ctrl+a"), SILENCE=REAL if ending == "the daemon dies" else 600)
     assert window.take(2) == ["+Control_L", "+a"]
     ENDINGS[ending](process, daemon)
     assert window.take(2) == ["-a", "-Control_L"]
     assert not window.anything_is_down()
 
 
+def first_key_for(gesture, daemon, window):
+    """Repeats the gesture, since the bridge drops one that it takes to be late."""
+    return until(lambda: daemon.gesture(gesture) or window.next(0.3), PATIENCE)
+
+
 @pytest.mark.parametrize("skew", [0, -3600])
 def test_a_suspended_bridge_holds_no_key_and_presses_nothing_stale(window, daemon, bridge, skew):
     daemon.skew = skew
-    process = bridge("keys", *maps("lean_left=hold:a", "crouch=hold:s", "clap=c", "wave=w"))
+    process = bridge("keys", *maps("lean_left=hold:a", "crouch=hold:s", "clap=c", "wave=w"), STALE=REAL, _PATIENCE=REAL)
     daemon.pose("lean_left", "began")
     assert window.next() == "+a"
-    process.send_signal(signal.SIGSTOP)
-    try:
+    with daemon.at_once(ago=60), suspended(process):
+        until(lambda: not window.anything_is_down(), PATIENCE)
+        assert list(iter(lambda: window.next(0), None))[-1] == "-a"
         for state in ("began", "ended"):
             daemon.gesture("clap")
             daemon.pose("crouch", state)
         daemon.pose("lean_left", "ended")
-        assert window.next() == "-a"
-    finally:
-        process.send_signal(signal.SIGCONT)
-    daemon.gesture("wave")
-    assert window.take(2) == ["+w", "-w"]
+    assert [first_key_for("wave", daemon, window), window.next()] == ["+w", "-w"]
 
 
 def test_keys_work_again_soon_after_the_daemons_clock_is_set_back(window, daemon, bridge):
-    bridge("keys", *maps("clap=c"))
-    daemon.skew, deadline = -3600, time.monotonic() + 10
-    while not (daemon.gesture("clap") or window.next(0.3)):
-        assert time.monotonic() < deadline
+    bridge("keys", *maps("clap=c"), _CLOCK_WAS_SET=0.2)
+    daemon.skew = -3600
+    assert first_key_for("clap", daemon, window) == "+c"
 
 
 @pytest.mark.parametrize(
@@ -112,6 +136,21 @@ def test_punctuation_comes_as_real_key_presses(window, daemon, bridge, layout, t
         daemon.gesture(gesture)
     assert [each for each in window.take(2 * len(typed)) if each[0] == "+"] == typed
     assert not window.anything_is_down()
+
+
+def test_a_key_that_the_layout_lacks_leaves_no_modifier_down(window, daemon, bridge):
+    subprocess.run(["setxkbmap", "ru"], check=True)
+    bridge("keys", *maps("clap=ctrl+z", "wave=space"))
+    daemon.gesture("clap")
+    daemon.gesture("wave")
+    assert window.take(4) == ["+Control_L", "-Control_L", "+space", "-space"]
+    assert "layout has no key 'f20'" in refused(
+        "bridge", "keys", "--map", "clap=ctrl+f20", "--connect", daemon.endpoint
+    )
+
+
+def test_hold_is_not_overlooked_in_the_middle_of_a_chord(window, daemon):
+    assert "no key 'hold:a'" in refused("bridge", "keys", "--map", "crouch=ctrl+hold:a", "--connect", daemon.endpoint)
 
 
 def test_a_binding_that_cannot_work_is_reported(window, bridge):

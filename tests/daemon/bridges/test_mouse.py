@@ -12,8 +12,8 @@ from gestured_drivers.files import write_recording
 from gestured_models.body.measure_names import MEASURES
 from gestured_models.poses.detector import measures_of
 from tests.daemon.bridges.movement import visit
-from tests.daemon.bridges.rig import HEIGHT, WIDTH, measured
-from tests.support import GESTURED, refused, running
+from tests.daemon.bridges.rig import HEIGHT, WIDTH, measured, patient_bridge
+from tests.support import refused, running
 
 
 def hand(x, y, push=0.4, grip=0, side="right"):
@@ -103,8 +103,11 @@ def test_the_first_hand_that_a_player_lifts_keeps_the_cursor():
 
 def test_replayed_pushes_click_where_they_aimed_on_a_real_desktop(window, gestured_replay, tmp_path):
     write_recording(tmp_path / "visit.skel", visit("swipe_left", "choose_middle", "choose_right"))
-    with running(*GESTURED, "bridge", "mouse", "--connect", gestured_replay(tmp_path / "visit.skel", speed=4)):
-        seen = window.take(4)
+    with running(*patient_bridge("mouse", "--connect", gestured_replay(tmp_path / "visit.skel"))) as process:
+        try:
+            seen = window.take(4)
+        finally:
+            process.kill()  # it would notice a signal only after a whole break
     assert [each.split()[0] for each in seen] == ["+button", "-button"] * 2
     places = np.array([each.split()[-1].split(",") for each in seen], float) / (WIDTH, HEIGHT)
     np.testing.assert_allclose(places, [(0.5, 0.5)] * 2 + [(0.82, 0.5)] * 2, atol=0.06)
@@ -112,7 +115,8 @@ def test_replayed_pushes_click_where_they_aimed_on_a_real_desktop(window, gestur
 
 @pytest.mark.parametrize("ending", ["the hand leaves the room", "SIGKILL"])
 def test_a_grip_drags_on_a_real_desktop_and_the_button_never_stays_down(window, daemon, bridge, ending):
-    process = bridge("mouse", "--click", "grip", "--area", "501x201+500+100", topics=["measures/"])
+    options = "--click", "grip", "--area", "501x201+500+100"
+    process = bridge("mouse", *options, topics=["measures/"], _BREAK=60 if ending == "SIGKILL" else 3)
     for x, grip in ((0.2, 0), (0.2, 1), (0.6, 1), (0.6, 1)):
         daemon.measures(**hand(x, 0.5, grip=grip))
     assert window.next() == "+button 1 at 600,200"

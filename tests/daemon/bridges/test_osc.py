@@ -1,7 +1,6 @@
 import random
 import signal
 import socket
-import time
 
 import pytest
 from pythonosc.osc_message_builder import OscMessageBuilder
@@ -11,8 +10,8 @@ from gestured.bridges.osc import messages
 from gestured.bridges.osc_encoding import encoded
 from gestured.events import GestureEvent, PlayerEvent
 from gestured_models.body.measure_names import MEASURES
-from tests.daemon.bridges.rig import PATIENCE
-from tests.support import GESTURED, on_linux, refused, running
+from tests.daemon.bridges.rig import PATIENCE, patient_bridge, suspended
+from tests.support import on_linux, refused, running
 
 
 class Receiver(socket.socket):
@@ -26,12 +25,13 @@ class Receiver(socket.socket):
 def receiver():
     with Receiver(socket.AF_INET, socket.SOCK_DGRAM) as opened:
         opened.bind(("127.0.0.1", 0))
+        opened.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 20)  # a whole replay may come before it is read
         opened.settimeout(PATIENCE)
         yield opened
 
 
 def test_a_replay_reaches_a_real_receiver(receiver, gestured_replay, take):
-    with running(*GESTURED, "bridge", "osc", "--to", receiver.getsockname()[1], "--connect", gestured_replay(take)):
+    with running(*patient_bridge("osc", "--to", receiver.getsockname()[1], "--connect", gestured_replay(take))):
         got = []
         while ("/body", 1, "left", 1) not in got:
             got += receiver.take()
@@ -61,10 +61,8 @@ def test_a_suspended_bridge_sends_no_stale_gesture(receiver, daemon, bridge):
     process = bridge("osc", "--to", receiver.getsockname()[1])
     daemon.gesture("kick")
     assert receiver.take()[0][0] == "/gesture/kick"
-    process.send_signal(signal.SIGSTOP)
-    daemon.gesture("clap")
-    time.sleep(1.5)
-    process.send_signal(signal.SIGCONT)
+    with suspended(process), daemon.at_once(ago=3600):
+        daemon.gesture("clap")
     daemon.gesture("wave")
     assert receiver.take()[0][0] == "/gesture/wave"
 
