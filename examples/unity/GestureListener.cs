@@ -3,6 +3,7 @@
 
 using System;
 using System.Collections.Concurrent;
+using System.Collections.Generic;
 using System.Diagnostics;
 using System.IO;
 using System.Linq;
@@ -48,7 +49,7 @@ public class GestureListener : MonoBehaviour
 
     void OnEnable()
     {
-        var address = new UriBuilder(Url) { Query = "topics=gesture,pose,measures,status" }.Uri;
+        var address = new UriBuilder(Url) { Query = "topics=gesture,pose,player,measures,status" }.Uri;
         var queue = inbox = new ConcurrentQueue<Tuple<double, string>>();
         var stopped = (stop = new CancellationTokenSource()).Token;
         Task.Run(() => KeepReceiving(address, queue, stopped));
@@ -78,6 +79,11 @@ public class GestureListener : MonoBehaviour
         var message = JsonUtility.FromJson<Message>(json);
         if (message.type == "status") Apply(JsonUtility.FromJson<Status>(json));
         else if (message.type == "measures") measured = JsonUtility.FromJson<MeasuresMessage>(json).bodies;
+        else if (message.type == "player" && message.state == "left")
+        {
+            // Someone else may take the number in the same frame, and the status would then show no change.
+            Change(held.Where(each => each.player != message.player), players.Where(each => each != message.player));
+        }
         else if (message.type == "gesture" && !stale)
         {
             OnGesture.Invoke(message.gesture, message.body);
@@ -89,12 +95,17 @@ public class GestureListener : MonoBehaviour
     // beginning gets its end, also when the daemon or the bridge goes away.
     void Apply(Status status)
     {
+        Alive = status.state == "running" || status.state == "waiting";
+        if (status.bodies == 0 || !Alive) measured = new BodyMeasures[0];
+        Change(status.held, status.players.Select(each => each.player));
+    }
+
+    void Change(IEnumerable<HeldPose> heldNow, IEnumerable<int> playersNow)
+    {
         var heldBefore = held;
         var playersBefore = players;
-        Alive = status.state == "running" || status.state == "waiting";
-        held = status.held;
-        players = status.players.Select(each => each.player).ToArray();
-        if (status.bodies == 0 || !Alive) measured = new BodyMeasures[0];
+        held = heldNow.ToArray();
+        players = playersNow.ToArray();
         foreach (var each in heldBefore.Except(held)) OnPoseEnded.Invoke(each.pose, each.player);
         foreach (var player in playersBefore.Except(players)) OnPlayerLeft.Invoke(player);
         foreach (var player in players.Except(playersBefore)) OnPlayerJoined.Invoke(player);
@@ -147,7 +158,7 @@ namespace Gestured
     [Serializable]
     public class Message
     {
-        public string type, gesture;
+        public string type, gesture, state;
         public int body, player;
     }
 

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from gestured.events import Player, PlayerEvent
 from gestured_drivers.files import write_recording
 from gestured_drivers.motion.performer import perform
 from gestured_models.body.measure_names import MEASURES
-from tests.daemon.bridges.rig import ScriptedDaemon
-from tests.support import GESTURED, free_port, require, running
+from tests.daemon.bridges.rig import ScriptedDaemon, reserved_port
+from tests.support import GESTURED, require, running
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -58,10 +59,10 @@ def unity_scene(tmp_path_factory):
 
 
 def test_the_unity_script_follows_a_replay(unity_scene, gestured_replay, take):
-    port = free_port()
     with (
-        running("mono", unity_scene, f"ws://127.0.0.1:{port}/") as scene,  # before the bridge, so it has to retry
-        running(*GESTURED, "bridge", "websocket", "--port", port, "--connect", gestured_replay(take, speed=4)),
+        reserved_port() as port,
+        running("mono", unity_scene, f"ws://127.0.0.1:{port}/", "timeless") as scene,  # first, so it has to retry
+        running(*GESTURED, "bridge", "websocket", "--port", port, "--connect", gestured_replay(take)),
     ):
         said = said_before("player 1 left", scene)
     assert "player 1 joined" in said
@@ -75,11 +76,31 @@ def test_the_unity_script_keeps_poses_and_measures_and_ends_them_with_the_bridge
         running("mono", unity_scene, bridge.stdout.readline().split()[-1]) as scene,
     ):
         assert lines(scene, 1) == ["alive"]
+        daemon.await_subscriber("measures/")
         daemon.measures(lean=-21.0)
         daemon.pose("lean_left", "began")
         assert lines(scene, 1) == ["player 1 began lean_left: held True, lean -21"]
         bridge.kill()
         assert lines(scene, 2) == ["player 1 ended lean_left", "not alive"]
+
+
+def test_the_unity_script_reports_a_number_that_changes_hands_within_a_frame(unity_scene):
+    with (
+        ScriptedDaemon() as daemon,
+        running(*GESTURED, "bridge", "websocket", "--port", 0, "--connect", daemon.endpoint) as bridge,
+        running("mono", unity_scene, bridge.stdout.readline().split()[-1], "timeless") as scene,
+    ):
+        assert lines(scene, 1) == ["alive"]
+        daemon.await_subscriber("player/")
+        daemon.players = [Player(1, 4)]
+        daemon.status()
+        assert lines(scene, 1) == ["player 1 joined"]
+        with daemon.at_once():
+            daemon.send(PlayerEvent, player=1, body=4, state="left")
+            daemon.send(PlayerEvent, player=1, body=5, state="joined")
+            daemon.players = [Player(1, 5)]
+            daemon.status()
+        assert lines(scene, 2) == ["player 1 left", "player 1 joined"]
 
 
 def test_the_unity_script_declares_every_measure():
