@@ -1,6 +1,7 @@
 """The pygame examples, played by replayed movement."""
 
 import importlib.util
+import subprocess
 import sys
 from pathlib import Path
 
@@ -24,6 +25,12 @@ def without_a_screen(monkeypatch):
         monkeypatch.setenv(name, value)
 
 
+def played(script, endpoint):
+    """What the game prints, from the start of the replay until it has quit."""
+    command = [sys.executable, Path(__file__).with_name("lockstep.py"), script, endpoint]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, timeout=240).stdout.splitlines()
+
+
 def test_simon_says_scores_the_gesture_that_it_asks_for(gestured_replay, take):
     with running(sys.executable, EXAMPLES / "game.py", gestured_replay(take)) as process:
         assert [process.stdout.readline().strip() for _ in range(2)] == ["wave: 1 points", "clap: 2 points"]
@@ -34,14 +41,12 @@ def test_two_players_fight_a_duel(gestured_replay, tmp_path):
     one = perform(["punch", "lean_right", "lean_right", "punch", "crouch", "crouch"], pause=1)
     two = perform(["crouch", "lean_left", "lean_left", "crouch", "jump", "punch"], pause=1, seed=1)
     write_recording(tmp_path / "duel.skel", together(one, two))
-    with running(sys.executable, EXAMPLES / "duel.py", gestured_replay(tmp_path / "duel.skel", speed=2)) as process:
-        said = [process.stdout.readline().strip() for _ in range(4)]
+    said = played(EXAMPLES / "duel.py", gestured_replay(tmp_path / "duel.skel"))
     assert said == ["Player 1 misses", "Player 1 hits", "Player 2 jumps", "Player 2 hits"]
 
 
 def test_the_tutorials_game(gestured_replay, tmp_path):
     write_recording(tmp_path / "take.skel", perform(["lean_right", "jump", "lean_left", "lean_left", "jump"]))
-    endpoint = gestured_replay(tmp_path / "take.skel", speed=2)
     code = (EXAMPLES.parent / "docs/tutorial.md").read_text("utf-8").partition("```python")[2].partition("```")[0]
-    with running(sys.executable, "-c", code.replace("subscribe()", f"subscribe({endpoint!r})")) as process:
-        assert [process.stdout.readline().strip() for _ in range(2)] == ["Coins: 1", "Coins: 2"]
+    (tmp_path / "coins.py").write_text(code, "utf-8")
+    assert played(tmp_path / "coins.py", gestured_replay(tmp_path / "take.skel")) == ["Coins: 1", "Coins: 2"]

@@ -1,5 +1,6 @@
 """The web examples, in a real browser, through the real bridge."""
 
+import re
 import sys
 from itertools import groupby
 from pathlib import Path
@@ -9,38 +10,37 @@ import pytest
 
 from gestured_drivers.files import write_recording
 from tests.daemon.bridges.movement import visit
-from tests.daemon.bridges.rig import ScriptedDaemon
-from tests.support import GESTURED, free_port, running
+from tests.daemon.bridges.rig import ScriptedDaemon, reserved_port
+from tests.support import GESTURED, running
 
 WEB = Path(__file__).parents[2] / "examples/web"
 
 
 @pytest.fixture(scope="module")
 def site():
-    port = free_port()
-    with running(sys.executable, "-um", "http.server", port, "--bind", "127.0.0.1", "-d", WEB) as server:
-        server.stdout.readline()
-        yield f"http://127.0.0.1:{port}"
+    with running(sys.executable, "-um", "http.server", 0, "--bind", "127.0.0.1", "-d", WEB) as server:
+        yield re.search(r"http://[\d.:]+", server.stdout.readline())[0]
 
 
 def test_the_page_shows_a_repeated_gesture_and_a_lost_connection(site, page):
-    port = free_port()
-    page.goto(f"{site}/?port={port}")
-    page.wait_for_selector("#trouble:has-text('No connection')")
-    with ScriptedDaemon() as daemon:
+    with reserved_port() as port, ScriptedDaemon() as daemon:
+        page.goto(f"{site}/?port={port}")
+        page.wait_for_selector("#trouble:has-text('No connection')")
         with running(*GESTURED, "bridge", "websocket", "--port", port, "--connect", daemon.endpoint):
             daemon.await_subscriber("gesture/")
             for gesture, shown in (("clap", "clap"), ("clap", "clap × 2"), ("wave", "wave")):
                 daemon.gesture(gesture)
                 page.wait_for_selector(f"h1:text-is('{shown}')")
-            assert page.inner_text("#trouble") == ""
+            page.wait_for_selector("#trouble:empty", state="attached")
             daemon.fall_silent()
             page.wait_for_selector("#trouble:has-text('No daemon answers')")
         page.wait_for_selector("#trouble:has-text('No connection')")
 
 
 # Notes each change of the heading and of the fact, since a replay does not wait for the test to look.
+# It stops the page's timers, which would take a stall of the machine for a silent daemon.
 DIARY = """
+window.setTimeout = () => {};
 window.shown = [];
 addEventListener("DOMContentLoaded", () => {
   const note = (changes) => shown.push(...changes.flatMap((each) => [...each.addedNodes]).map((node) => node.data));
