@@ -1,5 +1,6 @@
 """Poses, measures and players through a real daemon."""
 
+import math
 import threading
 import time
 from contextlib import closing
@@ -77,6 +78,7 @@ def test_a_failing_sensor_ends_poses_and_bodies_whatever_the_wall_clock_does(mon
         Failing(monkeypatch),
     )
     publisher = Publisher(config.publish, stop)
+    monkeypatch.setattr("gestured.client.SILENCE", math.inf)  # or a slow start would make it connect anew
     with closing(ModelWatcher(config)) as models, subscribe(publisher.endpoint, topics=["pose", "body"]) as events:
         loop = Loop(driver, models, config.players, publisher, StatusReporter(publisher, driver, lambda *_: None))
         until(lambda: (loop.attend(), publisher.wants("pose/") and publisher.wants("body/"))[1])

@@ -1,6 +1,8 @@
 """Who plays under which number."""
 
+from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -20,6 +22,12 @@ RAISED, T = {"right": (UP, UP)}, {"left": (OUT, OUT), "right": (OUT, OUT)}
 @cache
 def loaded():
     return load(default_config(model="starter"))
+
+
+def without_gestures():
+    """These figures jump from one pose to the next, which a model may take for a gesture that asks for a place."""
+    recognizer = SimpleNamespace(fresh=lambda: recognizer, step=lambda _: [], progress=list, cancel_all=list)
+    return replace(loaded(), recognizer=recognizer)
 
 
 def someone(body, start, end, x=0.0, z=2.5, size=1.0, to=None, **pose):
@@ -44,7 +52,7 @@ def played(*people, topics=("player",), **config):
     for frame, body in seen:
         bodies[frame][body.id] = body
     frames = (Frame(frame / 30, NITE, tuple(map(each.get, sorted(each)))) for frame, each in enumerate(bodies))
-    return list(messages_in(frames, loaded(), PlayersConfig(**config), set(topics)))
+    return list(messages_in(frames, without_gestures(), PlayersConfig(**config), set(topics)))
 
 
 def story(*people, **config):
