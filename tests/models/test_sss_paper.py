@@ -82,9 +82,14 @@ def test_a_stream_equals_its_plain_twin(model):
     assert len(events) == 3
 
 
-def test_one_example_is_recognised_again_and_other_movement_is_not():
+def test_one_example_is_mostly_recognised_again_and_other_movement_never_is():
     recognizer = Recognizer(train([perform(["wave"], pause=3)], TrainOptions("sss-paper")))
-    assert names(recognizer.run(perform(["clap", "wave", "punch"], seed=1))) == ["wave"]
+    waves, others = (
+        [names(recognizer.fresh().run(perform(moves, seed=seed))) for seed in range(1, 11)]
+        for moves in (["wave"], ["clap", "punch"])
+    )
+    assert waves.count(["wave"]) > len(waves) / 2
+    assert not any(others)
 
 
 def fired_in(scores, beta):

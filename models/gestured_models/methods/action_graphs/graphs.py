@@ -220,7 +220,8 @@ def gesture_costs(graphs: Graphs, state: Hypotheses, which: int, ended: bool, ou
         cluster, gesture, first, stop = graphs.graphs[graph]
         cost = NEVER
         for node in range(first, stop if cluster == whole_body or graphs.nearest[relevance, cluster] else first):
-            cost = min(cost, (state.costs[which, node] + ended * graphs.node_costs[1, node]) / length + 1e-6)
+            path = state.costs[which, node] + ended * graphs.node_costs[1, node]
+            cost = min(cost, max(path, 0.0) / length + 1e-6)  # smoothing can take a perfect path's cost below 0
         if cluster != whole_body:
             out[gesture], best = min(out[gesture], cost), min(best, cost)
         elif len(graphs.profiles):

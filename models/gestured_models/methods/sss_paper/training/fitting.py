@@ -27,6 +27,9 @@ BETAS = [round(step / 10, 1) for step in range(-10, 11)]
 # The loss is a sum, so with fewer steps than the paper had the penalties shrink. One that selects features has to stay
 # above their chance correlations with the targets, so it shrinks only by the square root.
 _PAPERS_STEPS = 40_000
+# Without validation, β lies this share of the way from rest to the weakest gesture's best score. That score flatters,
+# since the templates come from the same performances.
+_UNVALIDATED = 1 / 3
 _BLOCK = 4096  # steps whose features are held at once
 _MOST_HINGE_STEPS = 40_000  # the hinge needs all its features at once; beyond this many, steps are skipped evenly
 
@@ -150,10 +153,10 @@ def fit(
     def solve(without: int | None, penalties: list[float]) -> list[Linear]:
         return [Linear(weights, bias - blocks.mean @ weights) for weights, bias in solver(without, penalties)]
 
-    if folds == 1:  # nothing can be held out, so β lies midway between rest and the weakest gesture's best score
+    if folds == 1:  # nothing can be held out
         (linear,) = solve(None, [middle])
         outputs = np.concatenate([each for example in examples for each in _outputs(example, features, [linear])])
-        return Fitted(linear, middle, round((float(outputs.max(axis=0).min()) - 1) / 2, 2), Scores())
+        return Fitted(linear, middle, round(_UNVALIDATED * (float(outputs.max(axis=0).min()) + 1) - 1, 2), Scores())
 
     tallies = {(penalty, beta): Scores() for penalty in penalties for beta in BETAS}
     for fold in range(folds):
