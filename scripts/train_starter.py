@@ -28,9 +28,10 @@ from scripts.pretraining.loop import pretrained
 UPDATES = 46_000
 # Chosen on Kinder-Gator and on odd-numbered subjects. A gesture that is seldom false has a lower one.
 THRESHOLDS = (
-    dict.fromkeys(NAMES, 0.75)
-    | dict.fromkeys(("jump", "kick", "punch"), 0.85)
-    | dict.fromkeys(("circle", "clap", "draw_tick", "push", "throw"), 0.5)
+    dict.fromkeys(NAMES, 0.5)
+    | dict.fromkeys(("circle", "punch", "side_kick"), 0.85)
+    | dict.fromkeys(("kick", "swipe_left", "swipe_right"), 0.65)
+    | {"jump": 0.9, "push": 0.6}
     | dict.fromkeys(("bend", "draw_x"), 0.35)
 )
 CREDIT = (

@@ -11,7 +11,9 @@ from gestured_models.methods.sss.exemplars import Exemplars, similarity
 from gestured_models.stream import StepOutput
 
 _SAME = 0.9  # the similarity from which two performances are taken for the same movement
-_VERY_SAME = 0.95  # the same, where no example shields a gesture from a counter-example, and for a second event
+_VERY_SAME = 0.95  # the same, where no example shields a gesture from a counter-example
+_SECOND_EVENT = 0.97  # to an example, for a movement that has already had a starter gesture's event
+_TIE = 0.01  # by which a counter-example has to be nearer than an example, since a gesture drifts as it is repeated
 _AKIN = 0.8  # to a counter-example, where a taught gesture has fired for the movement already
 _NEVER = -1e9
 
@@ -30,7 +32,7 @@ def _compare(state: Vetting, gesture: int, age: int, duration: float, claimed: b
     """The similarity to the gesture's nearest example, and whether a counter-example rules the event out."""
     like = similarity(state.exemplars, gesture, 0, state.history, age, duration)
     unlike = similarity(state.exemplars, gesture, 1, state.history, age, duration)
-    return like, unlike > max(like, _AKIN if claimed else _SAME if like > -1 else _VERY_SAME)
+    return like, unlike > max(like + _TIE, _AKIN if claimed else _SAME if like > -1 else _VERY_SAME)
 
 
 @inner_kernel
@@ -56,7 +58,7 @@ def vet(state: Vetting, taught: int, age: int, output: StepOutput) -> bool:
         settled = ruled_out or like >= state.exemplars.bounds[taught]
         for other in range(len(output.fired)):  # a movement that has had its event gets no second one without cause
             if state.triggered[other] > age - output.duration[taught]:
-                ruled_out |= other == taught or like < _VERY_SAME
+                ruled_out |= other == taught or like < _SECOND_EVENT
         if settled and not ruled_out:
             output.fired[taught], output.progress[taught], state.decoded[taught] = True, 0, age
     return settled
