@@ -1,4 +1,4 @@
-"""Rebuilds the starter model, in about an hour on two cores: GESTURED_DATASETS=DIR python -m scripts.train_starter
+"""Rebuilds the starter model, in an hour and a half on two cores. docs/starter.md has the command.
 
 It needs PyTorch, from the extra `pretraining`, and the data sets cmu, ui_prmd, kard and precog.
 """

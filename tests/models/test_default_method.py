@@ -19,6 +19,7 @@ from gestured_drivers.recording import Label, Recording
 from gestured_drivers.skeleton import INFERRED, LOST, NITE
 from gestured_models.method import TrainOptions
 from gestured_models.methods.sss.parameters import without
+from gestured_models.methods.sss.training.takes import takes_of
 from gestured_models.model_file import STARTER, load_model
 from gestured_models.training import train
 from tests.support import changed, mirrored, names
@@ -231,3 +232,12 @@ def test_sensitivity_trades_misses_against_false_events(starter):
 def test_training_twice_gives_the_same_model():
     one, other = (train([perform(["jab"] * 2)]) for _ in range(2))
     assert all(np.array_equal(array, other.arrays[name]) for name, array in one.arrays.items())
+
+
+def test_a_performance_is_learnt_though_the_body_is_lost_at_its_action_point():
+    whole = perform(["salute"])
+    (label,) = whole.labels
+    point = label.end - 0.3
+    lost = replace(whole.between(0, point - 0.1), labels=(replace(label, point=point),))
+    (take,) = takes_of([lost], upper_only=False)
+    assert [(each.gesture, each.pointed) for each in take.performances] == [("salute", False)]

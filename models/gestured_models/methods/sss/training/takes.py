@@ -61,8 +61,8 @@ def _takes(recording: Recording, index: int, upper_only: bool) -> Iterator[Take]
 
 def _seen(label: Label, times: Seconds, described: Floats) -> tuple[Performance, Label] | None:
     """A label in steps of a segment, and in seconds from its start. None if too little of it lies in there."""
-    if not (instance := instance_of(label, times)):
-        return None
+    if not (instance := instance_of(label, times)):  # the body may have been lost just at the point
+        return None if label.point is None else _seen(replace(label, point=None), times, described)
     start, end, point = instance.start, instance.end, float(instance.point)
     given = Label(label.gesture, start / FRAME_RATE, end / FRAME_RATE)
     if label.point is not None:
